@@ -1,0 +1,125 @@
+package blob
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+)
+
+// smallBlob is the size up to which a blob is hashed in memory, so that storing it again writes nothing.
+const smallBlob = 256 << 10
+
+// A Folder is a [Store] in the directory it names, which is created on first use.
+type Folder string
+
+// Put implements [Store].
+func (f Folder) Put(_ context.Context, r io.Reader) (Digest, int64, error) {
+	head, err := io.ReadAll(io.LimitReader(r, smallBlob))
+	if err != nil {
+		return "", 0, err
+	}
+	if len(head) < smallBlob {
+		if digest := Sum(head); f.has(digest) {
+			return digest, int64(len(head)), nil
+		}
+	}
+	temp, err := f.createTemp()
+	if err != nil {
+		return "", 0, err
+	}
+	defer os.Remove(temp.Name())
+	defer temp.Close()
+
+	hash := sha256.New()
+	both := io.MultiWriter(temp, hash)
+	if _, err := both.Write(head); err != nil {
+		return "", 0, err
+	}
+	size := int64(len(head))
+	if size == smallBlob {
+		rest, err := io.Copy(both, r)
+		if err != nil {
+			return "", 0, err
+		}
+		size += rest
+	}
+	digest := Digest(hex.EncodeToString(hash.Sum(nil)))
+	if f.has(digest) {
+		return digest, size, nil
+	}
+	return digest, size, f.publish(temp, digest)
+}
+
+// Open implements [Store].
+func (f Folder) Open(_ context.Context, digest Digest) (io.ReadCloser, error) {
+	if raw, err := hex.DecodeString(string(digest)); err != nil || len(raw) != sha256.Size {
+		return nil, fmt.Errorf("%q is not a blob digest: %w", digest, fs.ErrNotExist)
+	}
+	return os.Open(f.path(digest))
+}
+
+// Sweep removes every blob that keep rejects, and what killed writers left, and returns the bytes freed.
+// Nothing may write to the folder meanwhile.
+func (f Folder) Sweep(keep func(Digest) bool) (freed int64, err error) {
+	err = filepath.WalkDir(string(f), func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || keep(Digest(entry.Name())) {
+			return err
+		}
+		info, err := entry.Info()
+		if err != nil {
+			return err
+		}
+		freed += info.Size()
+		return os.Remove(path)
+	})
+	if errors.Is(err, fs.ErrNotExist) {
+		err = nil
+	}
+	return freed, err
+}
+
+func (f Folder) path(digest Digest) string {
+	return filepath.Join(string(f), string(digest[:2]), string(digest))
+}
+
+func (f Folder) has(digest Digest) bool {
+	_, err := os.Stat(f.path(digest))
+	return err == nil
+}
+
+func (f Folder) createTemp() (*os.File, error) {
+	if err := os.MkdirAll(string(f), 0o777); err != nil {
+		return nil, err
+	}
+	return os.CreateTemp(string(f), "partial-")
+}
+
+// publish gives a written file its name, in an order that a power cut cannot turn into a short blob.
+func (f Folder) publish(temp *os.File, digest Digest) error {
+	if err := errors.Join(temp.Sync(), temp.Close()); err != nil {
+		return err
+	}
+	path := f.path(digest)
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	if err := os.Rename(temp.Name(), path); err != nil {
+		return err
+	}
+	if runtime.GOOS == "windows" { // directories cannot be synced there
+		return nil
+	}
+	dir, err := os.Open(filepath.Dir(path))
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	return dir.Sync()
+}

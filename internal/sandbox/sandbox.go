@@ -1,0 +1,111 @@
+// Package sandbox defines a trial's own Linux machine.
+//
+// The interface is commands and streams of files, never host paths, so that a backend
+// may run on another kernel. Package sandboxtest holds every backend to the same behaviour.
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"time"
+)
+
+// ErrLost marks an error as the sandbox's own: it died, or stopped answering.
+// Nothing that runs inside can cause it. Any other error from a [Sandbox]
+// is the context's, a callback's, or about what the sandbox contains.
+var ErrLost = errors.New("sandbox lost")
+
+// A Backend starts sandboxes. It is safe for concurrent use.
+type Backend interface {
+	Start(ctx context.Context, spec Spec) (Sandbox, error)
+
+	// Close ends every sandbox that is left.
+	Close() error
+}
+
+// HostImage is this machine's programs, copy-on-write, with none of its data.
+const HostImage = "host"
+
+// A Spec describes a sandbox. It has no network beyond its own loopback.
+type Spec struct {
+	Image     string
+	Resources Resources
+}
+
+// Resources bound all of a sandbox's commands together. Zero is no bound.
+type Resources struct {
+	CPUs      float64
+	Memory    int64 // bytes
+	Processes int
+	Disk      int64 // bytes written
+}
+
+// A Resource names one of the [Resources].
+type Resource string
+
+// The resources, as task files name them.
+const (
+	CPUs      Resource = "cpus"
+	Memory    Resource = "memory"
+	Processes Resource = "processes"
+	Disk      Resource = "disk"
+)
+
+// A Sandbox is one running machine. It is safe for concurrent use.
+type Sandbox interface {
+	// Exec runs a command until its shell exits, which background processes outlive, and returns the
+	// exit status: 128+N after signal N, 126 or 127 with a line on Stderr if it could not start.
+	// If ctx ends first, all that the command started is killed, and the error is the context's cause.
+	// Nothing is written to the command's Stdout or Stderr after Exec returns.
+	Exec(ctx context.Context, cmd Command) (exit int, err error)
+
+	// Put writes the files that source emits, in order, making missing parents and replacing
+	// what is in the way, except that a directory is merged into a directory.
+	Put(ctx context.Context, source func(emit FileFunc) error) error
+
+	// Walk visits path and all below it, parents first and in name order, following no link.
+	// It passes over sockets, pipes, devices and other file systems. A missing path is no error.
+	Walk(ctx context.Context, path string, visit FileFunc) error
+
+	// Changes visits what differs from the image, such that a Put of it into
+	// a new sandbox gives the same files.
+	Changes(ctx context.Context, visit FileFunc) error
+
+	// KillAll ends every process, and leaves the files and the sandbox usable.
+	KillAll(ctx context.Context) error
+
+	// Enforced lists the resources whose bounds really hold.
+	Enforced() []Resource
+
+	// Close ends the sandbox and frees all it held. It may be called twice.
+	Close() error
+}
+
+// A Command is a script for bash, run as the sandbox's root with no terminal.
+type Command struct {
+	Script string   // of any length
+	Args   []string // $1 and on
+	Dir    string   // the working directory; empty for /
+	Env    []string // NAME=value, over the image's own
+
+	Stdin          io.Reader // nil for empty
+	Stdout, Stderr io.Writer // nil to discard; the two are written concurrently
+}
+
+// A File describes a regular file, a directory, a symbolic link, or the absence of any.
+type File struct {
+	Path    string      `json:"path"`
+	Mode    fs.FileMode `json:"mode"`
+	Size    int64       `json:"size,omitempty"` // of a regular file
+	Link    string      `json:"link,omitempty"` // the target of a symbolic link
+	UID     int         `json:"uid,omitempty"`
+	GID     int         `json:"gid,omitempty"`
+	ModTime time.Time   `json:"modified,omitzero"` // zero for the time of writing
+	Removed bool        `json:"removed,omitempty"` // nothing is at Path or below it
+}
+
+// A FileFunc takes one file, whose Path is absolute. For a regular file, content yields Size bytes
+// and is valid until the function returns; it need not be read.
+type FileFunc func(file File, content io.Reader) error

@@ -1,0 +1,37 @@
+package store
+
+import (
+	"time"
+
+	"github.com/trialbox/trialbox/internal/task"
+)
+
+// A Run is the trials of one command. Its tasks are stored beside it.
+type Run struct {
+	ID      string
+	Created time.Time
+	Plan    Plan
+	Halt    string // why it last ended before it was complete, if it said
+}
+
+// A Plan is what a run was asked to do, which is also all that resuming it needs.
+type Plan struct {
+	Version  string       `json:"version"` // of Trialbox
+	Agents   []task.Agent `json:"agents"`
+	Attempts int          `json:"attempts"`
+	Parallel int          `json:"parallel"`
+	Budget   float64      `json:"budget,omitempty"` // US dollars; 0 for none
+	Env      []string     `json:"env,omitempty"`    // the names, never the values, of host variables that tasks get
+
+	Origin Origin `json:"origin"`
+}
+
+// An Origin is where a run's tasks and agents came from, as the user named them.
+type Origin struct {
+	Dir    string   `json:"dir"` // what relative paths start from
+	Suites []string `json:"suites"`
+	Agents []string `json:"agents,omitempty"`
+	Models []string `json:"models,omitempty"`
+	Tasks  []string `json:"tasks,omitempty"` // globs
+	Tags   []string `json:"tags,omitempty"`  // K=V
+}

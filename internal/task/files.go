@@ -1,0 +1,65 @@
+package task
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/trialbox/trialbox/internal/blob"
+	"github.com/trialbox/trialbox/internal/sandbox"
+)
+
+// A File is a file whose content, if it is a regular one, is a blob.
+type File struct {
+	sandbox.File
+
+	Digest blob.Digest `json:"digest,omitempty"`
+}
+
+// Files lists parents before their children. Paths are slash-separated.
+type Files []File
+
+// A ChangeKind says what happened to a file.
+type ChangeKind string
+
+// What can happen to a file.
+const (
+	Added    ChangeKind = "added"
+	Modified ChangeKind = "modified"
+	Deleted  ChangeKind = "deleted"
+)
+
+// A Change is a regular file or link that differs between two listings.
+type Change struct {
+	Path   string     `json:"path"`
+	Kind   ChangeKind `json:"kind"`
+	Before *File      `json:"before,omitempty"` // nil if added
+	After  *File      `json:"after,omitempty"`  // nil if deleted
+}
+
+// Diff returns what differs in content, link target or mode, in path order. Directories do not count.
+func Diff(before, after Files) []Change {
+	old := make(map[string]*File, len(before))
+	for i, file := range before {
+		if !file.Mode.IsDir() {
+			old[file.Path] = &before[i]
+		}
+	}
+	var changes []Change
+	for i, file := range after {
+		if file.Mode.IsDir() {
+			continue
+		}
+		switch was := old[file.Path]; {
+		case was == nil:
+			changes = append(changes, Change{Path: file.Path, Kind: Added, After: &after[i]})
+		case was.Digest != file.Digest || was.Link != file.Link || was.Mode != file.Mode:
+			changes = append(changes, Change{Path: file.Path, Kind: Modified, Before: was, After: &after[i]})
+		}
+		delete(old, file.Path)
+	}
+	for path, was := range old {
+		changes = append(changes, Change{Path: path, Kind: Deleted, Before: was})
+	}
+	slices.SortFunc(changes, func(a, b Change) int { return cmp.Compare(a.Path, b.Path) })
+	return changes
+}

@@ -1,0 +1,16 @@
+package task
+
+import "encoding/json"
+
+// A Solution is a fixed way to act on a task. It has a shell script or actions, not both.
+type Solution struct {
+	Shell   string   `json:"shell,omitempty" form:"text" jsonschema:"A shell script whose output is the answer."`
+	Actions []Action `json:"actions,omitempty" form:"list" jsonschema:"Tool calls and replies, in order."`
+}
+
+// An Action is a tool call or, with no Tool, something said.
+type Action struct {
+	Tool      string          `json:"tool,omitempty" jsonschema:"The tool to call."`
+	Arguments json.RawMessage `json:"arguments,omitempty" jsonschema:"The tool's arguments, by name."`
+	Say       string          `json:"say,omitempty" jsonschema:"What to say. With nobody to reply, this is the answer."`
+}

@@ -1,0 +1,90 @@
+// Package task holds tasks and agents as plain data: kinds, settings and blob digests.
+// They are stored with a run, so that nothing after loading needs the files they came from.
+//
+// A jsonschema tag is the field's description for users. A form tag marks the field that takes
+// the value when a user writes text or a list where the struct is expected.
+package task
+
+import (
+	"encoding/json"
+	"slices"
+
+	"github.com/trialbox/trialbox/internal/blob"
+)
+
+// A Task is an instruction, the world to carry it out in, and hidden checks of the result.
+// Loaders return it with every default filled in; see [Task.WithDefaults].
+type Task struct {
+	Key
+
+	Instruction string            `json:"instruction"`
+	Tags        map[string]string `json:"tags,omitempty"`
+	Environment Environment       `json:"environment"`
+	Files       Files             `json:"files,omitempty"` // relative to the workspace
+	Limits      Limits            `json:"limits"`
+	Solution    *Solution         `json:"solution,omitempty"`
+	Artifacts   []string          `json:"artifacts,omitempty"` // absolute paths kept as evidence, besides the workspace
+
+	Checks  []Check `json:"checks"`
+	Hidden  Files   `json:"hidden,omitempty"` // relative to HiddenDir
+	Scoring Scoring `json:"scoring"`
+	Grading Grading `json:"grading"`
+
+	// Caveats go into every report on the task: that its environment is a stand-in, say.
+	Caveats []string `json:"caveats,omitempty"`
+}
+
+// A Key names a task within a run.
+type Key struct {
+	Suite string `json:"suite"`
+	ID    string `json:"id"`
+}
+
+// Labels returns how each task is shown: by its id, or as SUITE/ID where ids collide.
+func Labels(tasks []Task) map[Key]string {
+	uses := make(map[string]int, len(tasks))
+	for _, t := range tasks {
+		uses[t.ID]++
+	}
+	labels := make(map[Key]string, len(tasks))
+	for _, t := range tasks {
+		labels[t.Key] = t.ID
+		if uses[t.ID] > 1 {
+			labels[t.Key] = t.Suite + "/" + t.ID
+		}
+	}
+	return labels
+}
+
+// WithDefaults returns the task with every unset field that has a default set to it.
+func (t Task) WithDefaults() Task {
+	t.Environment = t.Environment.withDefaults()
+	t.Limits = t.Limits.withDefaults()
+	setDefault(&t.Scoring, Mean)
+	setDefault(&t.Grading, Sealed)
+	t.Checks = slices.Clone(t.Checks)
+	for i := range t.Checks {
+		setDefault(&t.Checks[i].Weight, 1)
+		setDefault(&t.Checks[i].PassAt, 1)
+	}
+	return t
+}
+
+// Digest identifies all of the task. A field added later must be omitted from JSON when unset,
+// or stored runs would seem to have changed.
+func (t Task) Digest() blob.Digest { return digest(t) }
+
+func digest(v any) blob.Digest {
+	data, err := json.Marshal(v)
+	if err != nil {
+		panic(err) // loaders produce only valid JSON settings and finite numbers
+	}
+	return blob.Sum(data)
+}
+
+func setDefault[T comparable](field *T, value T) {
+	var unset T
+	if *field == unset {
+		*field = value
+	}
+}

@@ -1,0 +1,72 @@
+// Package trajectory defines the append-only record of a trial.
+// Cost, reports and exports are all derived from it.
+package trajectory
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+)
+
+// An Event is one thing that happened. Exactly one of its pointer fields is set.
+type Event struct {
+	At   time.Duration `json:"at_ns"` // since the agent began
+	Step int           `json:"step"`  // from 1; 0 before the agent's first turn
+
+	Prompt    *Prompt    `json:"prompt,omitempty"`
+	Message   *Message   `json:"message,omitempty"`
+	ModelCall *ModelCall `json:"model_call,omitempty"`
+	ToolCall  *ToolCall  `json:"tool_call,omitempty"`
+	End       *End       `json:"end,omitempty"`
+}
+
+// A Prompt is what the model is told besides the conversation. It holds until the next Prompt.
+type Prompt struct {
+	System string `json:"system,omitempty"`
+	Tools  []Tool `json:"tools,omitempty"`
+}
+
+// A Role says who spoke.
+type Role string
+
+// The speakers in a conversation.
+const (
+	User  Role = "user"  // the task's instruction, or whoever answers the agent
+	Agent Role = "agent" // the agent under test
+)
+
+// A Message is something said to the agent or by it.
+type Message struct {
+	Role Role   `json:"role"`
+	Text string `json:"text"`
+}
+
+// Encode writes events as JSON Lines.
+func Encode(events []Event) ([]byte, error) {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	for _, event := range events {
+		if err := encoder.Encode(event); err != nil {
+			return nil, err
+		}
+	}
+	return out.Bytes(), nil
+}
+
+// Decode reads what [Encode] wrote.
+func Decode(r io.Reader) ([]Event, error) {
+	var events []Event
+	for decoder := json.NewDecoder(r); ; {
+		var event Event
+		if err := decoder.Decode(&event); errors.Is(err, io.EOF) {
+			return events, nil
+		} else if err != nil {
+			return nil, fmt.Errorf("trajectory is damaged at event %d: %w", len(events)+1, err)
+		}
+		events = append(events, event)
+	}
+}

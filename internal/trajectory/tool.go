@@ -1,0 +1,32 @@
+package trajectory
+
+import (
+	"encoding/json"
+	"time"
+)
+
+// A Tool is a tool as a model sees it.
+type Tool struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description,omitempty"`
+	Parameters  json.RawMessage `json:"parameters,omitempty"` // a JSON Schema
+}
+
+// A ToolRequest asks for a tool to be called.
+type ToolRequest struct {
+	ID        string `json:"id,omitempty"`
+	Name      string `json:"name"`
+	Arguments string `json:"arguments"` // as written, which may not be valid JSON
+}
+
+// A ToolCall is a request with what came of it.
+type ToolCall struct {
+	ToolRequest
+
+	Output    string        `json:"output"`              // the text that the agent was given
+	Raw       []byte        `json:"raw,omitempty"`       // the bytes behind Output, if they were not plain text
+	Failed    bool          `json:"failed,omitempty"`    // the tool refused, timed out, or its command did not exit 0
+	Truncated bool          `json:"truncated,omitempty"` // the middle of the output was cut
+	Bytes     int64         `json:"bytes,omitempty"`     // the size of the output before any cut
+	Duration  time.Duration `json:"duration_ns"`
+}
