@@ -10,13 +10,17 @@ import (
 
 // Text spells out invalid bytes and control characters, as in `\x1b`. It keeps tabs and line ends, with CRLF as LF.
 func Text(s string) string {
-	s = strings.ReplaceAll(s, "\r\n", "\n")
+	return strings.ReplaceAll(Data(strings.ReplaceAll(s, "\r\n", "\n")), "\r", `\x0d`)
+}
+
+// Data is [Text] for a model rather than a screen: it keeps carriage returns, which a task may turn on.
+func Data(s string) string {
 	var out strings.Builder
 	out.Grow(len(s))
 	for len(s) > 0 {
 		r, size := utf8.DecodeRuneInString(s)
 		switch {
-		case r == '\n' || r == '\t':
+		case r == '\n' || r == '\t' || r == '\r':
 			out.WriteRune(r)
 		case size == 1 && (r == utf8.RuneError || unicode.IsControl(r)):
 			fmt.Fprintf(&out, `\x%02x`, s[0])

@@ -20,6 +20,7 @@ type Event struct {
 	Message   *Message   `json:"message,omitempty"`
 	ModelCall *ModelCall `json:"model_call,omitempty"`
 	ToolCall  *ToolCall  `json:"tool_call,omitempty"`
+	Log       *Log       `json:"log,omitempty"`
 	End       *End       `json:"end,omitempty"`
 }
 
@@ -41,6 +42,11 @@ const (
 // A Message is something said to the agent or by it.
 type Message struct {
 	Role Role   `json:"role"`
+	Text string `json:"text"`
+}
+
+// A Log is what an agent's program wrote to standard error.
+type Log struct {
 	Text string `json:"text"`
 }
 
