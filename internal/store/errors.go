@@ -1,0 +1,49 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"runtime"
+	"syscall"
+
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
+)
+
+var (
+	// ErrNotFound matches the error for a store, run or trial that is not there.
+	ErrNotFound = errors.New("not found")
+
+	// ErrRecorded matches the error for recording a scored trial again.
+	ErrRecorded = errors.New("already recorded")
+)
+
+// A notFound is a whole message that matches [ErrNotFound].
+type notFound string
+
+func (e notFound) Error() string { return string(e) }
+func (notFound) Unwrap() error   { return ErrNotFound }
+
+// IsFull reports whether err comes of a full disk or a spent disk quota.
+func IsFull(err error) bool {
+	if e, ok := errors.AsType[*sqlite.Error](err); ok {
+		return e.Code() == sqlite3.SQLITE_FULL || e.Code() == sqlite3.SQLITE_IOERR_SHMSIZE
+	}
+	if runtime.GOOS == "windows" {
+		const handleDiskFull, diskFull syscall.Errno = 39, 112
+		return errors.Is(err, handleDiskFull) || errors.Is(err, diskFull)
+	}
+	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT)
+}
+
+// explain gives an error from the database or the file system its place and, where there is one, its remedy.
+func (s *Store) explain(err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case IsFull(err):
+		return fmt.Errorf("store %s: the disk is full; free some space, or delete old runs with `trialbox prune`: %w", s.dir, err)
+	default:
+		return fmt.Errorf("store %s: %w", s.dir, err)
+	}
+}

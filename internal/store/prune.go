@@ -1,0 +1,110 @@
+package store
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"strings"
+
+	"github.com/trialbox/trialbox/internal/blob"
+	"github.com/trialbox/trialbox/internal/trial"
+)
+
+// Prune deletes runs, and every blob that no other run refers to, and returns the bytes freed.
+// It refuses while another Store is open for writing; this one must be idle.
+//
+// Blobs go first, since on a full disk they make the room that deleting rows needs.
+// If that is interrupted, pruning the same runs again finishes the job.
+func (s *Store) Prune(ctx context.Context, runIDs []string) (freedBytes int64, err error) {
+	admit, err := s.excludeWriters()
+	if err != nil {
+		return 0, err
+	}
+	defer func() { err = errors.Join(err, admit()) }()
+
+	doomed := make(map[string]bool, len(runIDs))
+	for _, id := range runIDs {
+		run, err := s.FindRun(ctx, id)
+		if err != nil {
+			return 0, err
+		}
+		doomed[run.ID] = true
+	}
+	live, err := s.liveBlobs(ctx, doomed)
+	if err != nil {
+		return 0, err
+	}
+	freedBytes, err = s.folder().Sweep(func(digest blob.Digest) bool { return live[digest] })
+	if err != nil {
+		return freedBytes, s.explain(err)
+	}
+	before := s.databaseSize()
+	for id := range doomed {
+		if err := s.deleteRun(ctx, id); err != nil {
+			return freedBytes, err
+		}
+	}
+	err = s.compact(ctx)
+	return freedBytes + max(before-s.databaseSize(), 0), s.explain(err)
+}
+
+func (s *Store) deleteRun(ctx context.Context, id string) error {
+	if _, err := s.change(ctx, "DELETE FROM runs WHERE id = $1", id); err != nil {
+		return err
+	}
+	if err := os.Remove(s.path(locksDir, runLock(id))); !errors.Is(err, fs.ErrNotExist) {
+		return s.explain(err)
+	}
+	return nil
+}
+
+// liveBlobs returns the blobs that runs other than the doomed refer to.
+func (s *Store) liveBlobs(ctx context.Context, doomed map[string]bool) (digests, error) {
+	live, listings := digests{}, digests{}
+	err := s.each(ctx, func(rows *sql.Rows) error {
+		var run string
+		var data sql.RawBytes
+		var isDetail bool
+		if err := rows.Scan(&run, &data, &isDetail); err != nil || doomed[run] {
+			return err
+		}
+		live.addFrom(data)
+		if !isDetail {
+			return nil
+		}
+		var detail trial.Detail
+		err := json.Unmarshal(data, &detail)
+		listings[detail.Before], listings[detail.After], listings[detail.Prepared] = true, true, true
+		return err
+	}, `SELECT id, plan, FALSE FROM runs
+		UNION ALL SELECT run, task, FALSE FROM tasks
+		UNION ALL SELECT run, detail, TRUE FROM trials`)
+	if err != nil {
+		return nil, err
+	}
+	for listing := range listings {
+		data, err := blob.Read(ctx, s.folder(), listing)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, s.explain(err)
+		}
+		live.addFrom(data)
+	}
+	return live, nil
+}
+
+type digests map[blob.Digest]bool
+
+// addFrom adds all that looks like a digest, since the settings of any kind of check or agent may hold one.
+func (d digests) addFrom(data []byte) {
+	notHex := func(r rune) bool { return !strings.ContainsRune("0123456789abcdef", r) }
+	for word := range bytes.FieldsFuncSeq(data, notHex) {
+		if len(word) == 2*sha256.Size {
+			d[blob.Digest(word)] = true
+		}
+	}
+}

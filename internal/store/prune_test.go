@@ -1,0 +1,83 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/trialbox/trialbox/internal/blob"
+	"github.com/trialbox/trialbox/internal/task"
+	"github.com/trialbox/trialbox/internal/trial"
+)
+
+// fill stores a run that refers to blobs in every way there is, and returns them.
+func fill(t *testing.T, s *Store, name string) (Run, []blob.Digest) {
+	ctx := t.Context()
+	var all []blob.Digest
+	put := func(v any) blob.Digest {
+		all = append(all, must(blob.PutJSON(ctx, s.Blobs(), v)))
+		return all[len(all)-1]
+	}
+	files := func(role string) task.Files { return task.Files{{Digest: put(name + role)}, {Digest: put("shared")}} }
+	run := must(s.CreateRun(ctx, samplePlan(), []task.Task{{
+		Files:  files("files"),
+		Hidden: files("hidden"),
+		Checks: []task.Check{{Settings: fmt.Appendf(nil, `{"seed":%q}`, put(name+"seed"))}},
+	}}))
+	recorded := sampleTrial(run.ID, 1, trial.Passed)
+	recorded.Answer = strings.Repeat("x", 1<<20)
+	recorded.Trajectory = put(name + "trajectory")
+	recorded.Before, recorded.After, recorded.Prepared = put(files("before")), put(files("after")), put(files("prepared"))
+	ok(s.Record(ctx, recorded))
+	ok(s.SaveSpend(ctx, run.ID, "a", "1", sampleSpend()))
+	return run, all
+}
+
+func TestPrune(t *testing.T) {
+	ctx, dir := t.Context(), t.TempDir()
+	s := create(t, dir)
+	old, oldBlobs := fill(t, s, "old")
+	kept, keptBlobs := fill(t, s, "kept")
+	orphan := must(blob.PutJSON(ctx, s.Blobs(), "orphan"))
+	ok(s.Close())
+	s = must(Open(ctx, dir))
+	defer s.Close()
+
+	_, err := s.Prune(ctx, []string{old.ID, "none"})
+	same(t, "an unknown run is refused", errors.Is(err, ErrNotFound), true)
+	same(t, "runs after the refusal", len(must(s.Runs(ctx))), 2)
+
+	if freed := must(s.Prune(ctx, []string{old.ID})); freed < 1<<20 || freed > 2<<20 {
+		t.Errorf("freed %d bytes, want a little over the 1 MiB answer", freed)
+	}
+	for _, digest := range keptBlobs {
+		must(blob.Read(ctx, s.Blobs(), digest))
+	}
+	for _, digest := range append(oldBlobs, orphan) {
+		if data, err := blob.Read(ctx, s.Blobs(), digest); err == nil && string(data) != `"shared"` {
+			t.Errorf("blob %s is left", data)
+		}
+	}
+	same(t, "runs left", len(must(s.Runs(ctx))), 1)
+	same(t, "trials kept", len(must(s.Trials(ctx, kept.ID))), 1)
+	same(t, "rows left", len(must(s.Trials(ctx, old.ID)))+len(must(s.Tasks(ctx, old.ID)))+len(must(s.Spend(ctx, old.ID))), 0)
+}
+
+func TestPruneRefusesBesideAWriter(t *testing.T) {
+	ctx, dir := t.Context(), t.TempDir()
+	first, second := create(t, dir), create(t, dir)
+	for _, s := range []*Store{first, second} { // a refusal leaves first a writer
+		_, err := s.Prune(ctx, nil)
+		wantError(t, err, "another process is writing")
+	}
+	ok(second.Close())
+
+	reader := must(Open(ctx, dir))
+	defer reader.Close()
+	must(first.Prune(ctx, nil))
+
+	defer must(reader.Claim("run"))()
+	_, err := first.Prune(ctx, nil)
+	wantError(t, err, "another process is writing")
+}

@@ -1,0 +1,83 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"strings"
+)
+
+// each calls scan on every row of a query. It must not query the store itself, which may have one connection.
+func (s *Store) each(ctx context.Context, scan func(rows *sql.Rows) error, query string, args ...any) error {
+	rows, err := s.db.QueryContext(ctx, query, args...)
+	if err != nil {
+		return s.explain(err)
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if err := scan(rows); err != nil {
+			return s.explain(err)
+		}
+	}
+	return s.explain(rows.Err())
+}
+
+// resolve returns the one id that starts with prefix, among those of a noun: "run" or "trial".
+func (s *Store) resolve(ctx context.Context, noun, prefix, remedy string) (string, error) {
+	const shown = 3
+	var ids []string
+	if prefix != "" {
+		// Ids are hexadecimal, so no digit sorts after g.
+		err := s.each(ctx, func(rows *sql.Rows) error {
+			ids = append(ids, "")
+			return rows.Scan(&ids[len(ids)-1])
+		}, "SELECT id FROM "+noun+"s WHERE id >= $1 AND id < $2 ORDER BY id LIMIT $3", prefix, prefix+"g", shown+1)
+		if err != nil {
+			return "", err
+		}
+	}
+	switch {
+	case len(ids) == 0:
+		return "", notFound(fmt.Sprintf("no %s %q in %s; %s", noun, prefix, s.dir, remedy))
+	case len(ids) == 1:
+		return ids[0], nil
+	case len(ids) > shown:
+		ids[shown] = "..."
+	}
+	return "", fmt.Errorf("%q starts the id of more than one %s (%s); give more of it", prefix, noun, strings.Join(ids, ", "))
+}
+
+func normalizeRef(ref string) string { return strings.ToLower(strings.TrimSpace(ref)) }
+
+// placeholders returns "$1, $2, ..." up to n.
+func placeholders(n int) string {
+	marks := make([]string, n)
+	for i := range marks {
+		marks[i] = fmt.Sprint("$", i+1)
+	}
+	return strings.Join(marks, ", ")
+}
+
+// upsertSQL inserts the comma-separated columns into table or, where their key is taken, replaces them.
+func upsertSQL(table, key, columns string) string {
+	var updates []string
+	for column := range strings.SplitSeq(columns, ",") {
+		updates = append(updates, fmt.Sprintf("%s = excluded.%[1]s", strings.TrimSpace(column)))
+	}
+	return fmt.Sprintf("INSERT INTO %s (%s, %s) VALUES (%s) ON CONFLICT (%[2]s) DO UPDATE SET %[5]s",
+		table, key, columns, placeholders(strings.Count(key, ",")+1+len(updates)), strings.Join(updates, ", "))
+}
+
+// change commits one statement, even if ctx has ended, and reports whether it changed a row.
+func (s *Store) change(ctx context.Context, statement string, args ...any) (changed bool, err error) {
+	ctx = context.WithoutCancel(ctx)
+	var rows int64
+	err = s.commit(ctx, func(tx *sql.Tx) error {
+		result, err := tx.ExecContext(ctx, statement, args...)
+		if err == nil {
+			rows, err = result.RowsAffected()
+		}
+		return err
+	})
+	return rows > 0, s.explain(err)
+}
