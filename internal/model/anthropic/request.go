@@ -1,0 +1,131 @@
+// Package anthropic speaks Anthropic's Messages API.
+package anthropic
+
+import (
+	"cmp"
+	"encoding/json"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/trialbox/trialbox/internal/model"
+	"github.com/trialbox/trialbox/internal/model/wire"
+)
+
+// Name is the API's name in a provider's settings.
+const Name = "anthropic"
+
+// defaultMaxTokens stands in when the user sets no limit, since the API demands one.
+const defaultMaxTokens = 16384
+
+// Dialect implements [model.Dialect].
+type Dialect struct{}
+
+type userMessage struct {
+	Role    string      `json:"role"`
+	Content []userBlock `json:"content"`
+}
+
+type userBlock struct {
+	Type      string `json:"type"`
+	Text      string `json:"text,omitempty"`
+	ToolUseID string `json:"tool_use_id,omitempty"`
+	Content   string `json:"content,omitempty"`
+	IsError   bool   `json:"is_error,omitempty"`
+	Cache     cache  `json:"cache_control,omitzero"`
+}
+
+type tool struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description,omitempty"`
+	InputSchema json.RawMessage `json:"input_schema"`
+	Cache       cache           `json:"cache_control,omitzero"`
+}
+
+// A cache, if set, asks that the prompt be cached up to its place.
+type cache struct {
+	Type string `json:"type"`
+}
+
+func breakpoint() cache { return cache{Type: "ephemeral"} }
+
+// Authorize implements [model.Dialect].
+func (Dialect) Authorize(header http.Header, key string) { header.Set("X-Api-Key", key) }
+
+// Encode implements [model.Dialect]. It sets a cache breakpoint after the tools and system prompt, which trials share,
+// and on the last two user turns: the first finds what the previous call cached, and the second is for the next call.
+func (Dialect) Encode(target model.Target, req model.Request) (model.Message, error) {
+	fields := map[string]any{
+		"model":      target.Model,
+		"messages":   messages(req.Turns),
+		"max_tokens": cmp.Or(req.Sampling.MaxTokens, defaultMaxTokens),
+		"stream":     true,
+	}
+	var tools []tool
+	for _, t := range req.Tools {
+		if t.Parameters == nil {
+			t.Parameters = json.RawMessage(`{"type":"object"}`)
+		}
+		tools = append(tools, tool{Name: t.Name, Description: t.Description, InputSchema: t.Parameters})
+	}
+	if !blank(req.System) {
+		fields["system"] = []userBlock{{Type: "text", Text: req.System, Cache: breakpoint()}}
+	} else if tools != nil {
+		tools[len(tools)-1].Cache = breakpoint()
+	}
+	if tools != nil {
+		fields["tools"] = tools
+	}
+	if req.Sampling.Temperature != nil {
+		fields["temperature"] = req.Sampling.Temperature
+	}
+	if req.Sampling.TopP != nil {
+		fields["top_p"] = req.Sampling.TopP
+	}
+	body, err := wire.Body(fields, req.Sampling.Extra)
+	return model.Message{Path: "v1/messages", Header: http.Header{"Anthropic-Version": {"2023-06-01"}}, Body: body}, err
+}
+
+func messages(turns []model.Turn) []any {
+	var list []any
+	breakpoints := 2
+	for _, turn := range slices.Backward(turns) {
+		if turn.Model != nil {
+			// A model may say nothing, but the API refuses a message with no content.
+			if gjson.GetBytes(turn.Model, "content.0").Exists() {
+				list = append(list, turn.Model)
+			}
+			continue
+		}
+		blocks := userBlocks(turn)
+		if breakpoints > 0 {
+			blocks[len(blocks)-1].Cache = breakpoint()
+			breakpoints--
+		}
+		list = append(list, userMessage{Role: "user", Content: blocks})
+	}
+	slices.Reverse(list)
+	return list
+}
+
+func userBlocks(turn model.Turn) []userBlock {
+	var blocks []userBlock
+	for _, result := range turn.Results {
+		if result.Failed && result.Output == "" {
+			result.Output = "(empty)" // an error must have content
+		}
+		blocks = append(blocks, userBlock{Type: "tool_result", ToolUseID: result.ID, Content: result.Output, IsError: result.Failed})
+	}
+	if blocks != nil {
+		return blocks
+	}
+	if blank(turn.User) {
+		turn.User = "(empty)"
+	}
+	return []userBlock{{Type: "text", Text: turn.User}}
+}
+
+// blank reports whether the API would refuse text as a block.
+func blank(text string) bool { return strings.TrimSpace(text) == "" }

@@ -1,0 +1,170 @@
+package chat
+
+import (
+	"cmp"
+	"crypto/rand"
+	"encoding/json"
+	"strconv"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/trialbox/trialbox/internal/model"
+	"github.com/trialbox/trialbox/internal/model/wire"
+	"github.com/trialbox/trialbox/internal/trajectory"
+)
+
+// A turn joins deltas into the message that would have come unstreamed, with every field that the server put in it.
+type turn struct {
+	fields  wire.Object
+	lists   map[string][]any // such as reasoning_details; an entry that is an object is a wire.Object
+	calls   []*call
+	byIndex map[string]*call
+}
+
+type call struct{ fields, function wire.Object }
+
+func newTurn() *turn {
+	return &turn{fields: wire.Object{}, lists: map[string][]any{}, byIndex: map[string]*call{}}
+}
+
+func (t *turn) add(delta gjson.Result) {
+	for key, piece := range wire.Fields(delta) {
+		switch {
+		case key == "tool_calls":
+			for _, fragment := range piece.Array() {
+				t.addCall(fragment)
+			}
+		case piece.IsArray():
+			t.addEntries(key, piece.Array())
+		default:
+			extend(t.fields, key, piece)
+		}
+	}
+}
+
+// extend joins a piece to a field, except that labels, which servers repeat or blank out, are taken once.
+func extend(object wire.Object, key string, piece gjson.Result) {
+	switch key {
+	case "role", "id", "type", "name", "format":
+		if len(object[key]) <= len(`""`) || object[key][0] != '"' {
+			object.Extend(key, piece)
+		}
+	default:
+		object.Extend(key, piece)
+	}
+}
+
+func (t *turn) addCall(fragment gjson.Result) {
+	if !fragment.IsObject() {
+		return
+	}
+	index := fragment.Get("index").Raw
+	c := t.byIndex[index]
+	// Some servers give every call the same index, or none.
+	if c == nil || fragment.Get("function.name").Str != "" && (index == "" || differ(c.fields, fragment, "id")) {
+		c = &call{fields: wire.Object{}, function: wire.Object{}}
+		t.calls, t.byIndex[index] = append(t.calls, c), c
+	}
+	for key, piece := range wire.Fields(fragment) {
+		if key != "index" && key != "function" {
+			extend(c.fields, key, piece)
+		}
+	}
+	for key, piece := range wire.Fields(fragment.Get("function")) {
+		extend(c.function, key, piece)
+	}
+}
+
+// addEntries lengthens a list. The first entry may be the rest of the one before.
+func (t *turn) addEntries(key string, entries []gjson.Result) {
+	list := t.lists[key]
+	if list == nil {
+		list = []any{} // an empty list is echoed too
+	}
+	for i, entry := range entries {
+		if !entry.IsObject() {
+			list = append(list, json.RawMessage(entry.Raw))
+			continue
+		}
+		if i > 0 || len(list) == 0 || !continues(list[len(list)-1], entry) {
+			list = append(list, wire.Object{})
+		}
+		for key, piece := range wire.Fields(entry) {
+			extend(list[len(list)-1].(wire.Object), key, piece)
+		}
+	}
+	t.lists[key] = list
+}
+
+func continues(previous any, entry gjson.Result) bool {
+	object, ok := previous.(wire.Object)
+	index := entry.Get("index")
+	sealed := entry.Get("data").Exists() // encrypted reasoning comes whole
+	return ok && !sealed && index.Exists() && index.Raw == string(object["index"]) &&
+		!differ(object, entry, "type") && !differ(object, entry, "id")
+}
+
+// differ reports whether both have a label, and not the same one.
+func differ(object wire.Object, fragment gjson.Result, key string) bool {
+	label := fragment.Get(key).Str
+	return label != "" && cmp.Or(object.Get(key).Str, label) != label
+}
+
+// close fills in what the turn said, and its form for sending back.
+func (t *turn) close(reading *model.Reading) (err error) {
+	reading.Text = t.fields.Get("content").Str
+	reading.Reasoning = cmp.Or(t.fields.Get("reasoning_content").Str, t.fields.Get("reasoning").Str)
+	for _, part := range t.lists["content"] {
+		if part, ok := part.(wire.Object); ok {
+			reading.Text += part.Get("text").Str
+		}
+	}
+	if refusal := t.fields.Get("refusal").Str; refusal != "" {
+		reading.Text, reading.Finish = cmp.Or(reading.Text, refusal), trajectory.FinishRefused
+	}
+
+	message := map[string]any{}
+	for key, value := range t.fields {
+		message[key] = value
+	}
+	message["role"] = "assistant"
+	if len(t.calls) == 0 && reading.Text == "" {
+		message["content"] = "" // null is refused unless there are calls
+	}
+	for key, list := range t.lists {
+		message[key] = list
+	}
+	var calls []wire.Object
+	for _, c := range t.calls {
+		request, err := c.close()
+		if err != nil {
+			return err
+		}
+		reading.Requests, calls = append(reading.Requests, request), append(calls, c.fields)
+		message["tool_calls"] = calls
+	}
+	reading.Turn, err = wire.Marshal(message)
+	return err
+}
+
+// close returns the request as it was written, and mends the call so that servers will take it back:
+// it needs an id and a type, and many refuse a conversation that holds arguments which are not an object.
+func (c *call) close() (request trajectory.ToolRequest, err error) {
+	request = trajectory.ToolRequest{
+		ID:        c.fields.Get("id").Str,
+		Name:      c.function.Get("name").Str,
+		Arguments: c.function.Get("arguments").String(),
+	}
+	if request.ID == "" {
+		request.ID = "call_" + rand.Text()
+		c.fields.Set("id", strconv.Quote(request.ID))
+	}
+	if c.fields.Get("type").Str == "" {
+		c.fields.Set("type", `"function"`)
+	}
+	if !wire.IsObject(request.Arguments) {
+		c.function.Set("arguments", `"{}"`)
+	}
+	c.fields["function"], err = wire.Marshal(c.function)
+	return request, err
+}

@@ -1,0 +1,96 @@
+package model
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"mime"
+	"net/http"
+	"time"
+)
+
+const (
+	maxErrorBody = 64 << 10
+	drainTime    = 100 * time.Millisecond // for the end of a body to follow its end marker
+)
+
+// A try is one exchange with a provider.
+type try struct {
+	start   time.Time
+	took    time.Duration
+	reading Reading
+	setback *setback // nil if the reading is a whole reply
+}
+
+// answered reports whether the try's result, good or bad, is the agent's own.
+func (t try) answered() bool {
+	return t.setback == nil || t.setback.problem == Overflow || t.setback.problem == Unparsable
+}
+
+func (c *Client) try(ctx context.Context, message Message) try {
+	t := try{start: time.Now()}
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	// Keep-alives defeat an idle deadline, so there is a total one too.
+	total := time.AfterFunc(c.policy.timeout, func() { cancel(fmt.Errorf("no whole reply within the timeout of %v", c.policy.timeout)) })
+	defer total.Stop()
+	idle := time.AfterFunc(c.policy.idle, func() { cancel(fmt.Errorf("silent for the idle_timeout of %v", c.policy.idle)) })
+	defer idle.Stop()
+
+	resp, err := c.post(ctx, message)
+	if err != nil {
+		t.took, t.setback = time.Since(t.start), c.broken(ctx, err)
+		return t
+	}
+	defer resp.Body.Close()
+	t.reading, t.setback = c.read(ctx, resp, watchedReader{resp.Body, func() { idle.Reset(c.policy.idle) }})
+	t.took = time.Since(t.start)
+
+	// A connection is used again only if its body was read to the end.
+	idle.Reset(drainTime)
+	_, _ = io.CopyN(io.Discard, resp.Body, maxErrorBody)
+	return t
+}
+
+// post uses the transport directly, which follows no redirect: a key goes only to the host that the user named.
+func (c *Client) post(ctx context.Context, message Message) (*http.Response, error) {
+	address := c.address.JoinPath(message.Path)
+	address.User = nil
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, address.String(), bytes.NewReader(message.Body))
+	if err != nil {
+		return nil, err
+	}
+	req.Header = c.header(message)
+	return c.transport.RoundTrip(req)
+}
+
+func (c *Client) read(ctx context.Context, resp *http.Response, body io.Reader) (Reading, *setback) {
+	if resp.StatusCode != http.StatusOK {
+		text, _ := io.ReadAll(io.LimitReader(body, maxErrorBody)) // the status is news enough
+		return Reading{}, c.refused(resp, ParseFailure(resp.StatusCode, string(text)))
+	}
+	mediaType, _, _ := mime.ParseMediaType(resp.Header.Get("Content-Type"))
+	reading, err := c.dialect.Read(body, mediaType == "text/event-stream")
+	switch failure, reported := errors.AsType[*Failure](err); {
+	case reported:
+		return reading, c.refused(resp, failure)
+	case err != nil && mediaType == "text/html":
+		return reading, c.misdirected("the reply is a web page")
+	case err != nil:
+		return reading, c.broken(ctx, err)
+	}
+	return reading, nil
+}
+
+// A watchedReader reports each read.
+type watchedReader struct {
+	io.Reader
+	onRead func()
+}
+
+func (r watchedReader) Read(p []byte) (int, error) {
+	defer r.onRead()
+	return r.Reader.Read(p)
+}
