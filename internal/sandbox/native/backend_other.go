@@ -1,0 +1,30 @@
+//go:build !linux
+
+package native
+
+import (
+	"context"
+	"errors"
+	"runtime"
+
+	"github.com/trialbox/trialbox/internal/sandbox"
+)
+
+var errNotLinux = errors.New("native sandboxes need Linux: on " + runtime.GOOS + ", only tasks with `image: none` run")
+
+// A Backend starts no sandbox on this operating system.
+type Backend struct{}
+
+// New returns a backend.
+func New(Options) *Backend { return &Backend{} }
+
+// Start always fails.
+func (*Backend) Start(context.Context, sandbox.Spec) (sandbox.Sandbox, error) {
+	return nil, errNotLinux
+}
+
+// Describe always fails.
+func (*Backend) Describe(context.Context) (Capabilities, error) { return Capabilities{}, errNotLinux }
+
+// Close does nothing.
+func (*Backend) Close() error { return nil }

@@ -1,0 +1,114 @@
+package keeper
+
+import (
+	"fmt"
+	"os"
+	"os/signal"
+	"sync"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/trialbox/trialbox/internal/sandbox"
+	"github.com/trialbox/trialbox/internal/sandbox/native/cgroup"
+	_ "github.com/trialbox/trialbox/internal/sandbox/native/pid1" // what the keeper starts
+	"github.com/trialbox/trialbox/internal/sandbox/native/wire"
+)
+
+//nolint:gochecknoinits // so that any binary, a test's too, can be its own keeper
+func init() {
+	if len(os.Args) == 1 && os.Args[0] == wire.KeeperName {
+		run()
+		unix.Exit(0)
+	}
+}
+
+type keeper struct {
+	ids     IDs
+	cgroups *cgroup.Owner
+	closing chan struct{}
+}
+
+// run serves requests until the harness hangs up, and then ends every sandbox.
+func run() {
+	// The keeper ends with the harness and not before. Catching these also undoes a nohup,
+	// which commands would otherwise inherit.
+	signal.Notify(make(chan os.Signal, 1), unix.SIGHUP, unix.SIGINT, unix.SIGTERM)
+	control := wire.InheritedControl()
+	conn, _, err := control.Accept()
+	var request wire.Prepare
+	if err != nil || conn.Receive(&request) != nil {
+		return
+	}
+	k := &keeper{ids: OwnIDs(), cgroups: cgroup.NewOwner(), closing: make(chan struct{})}
+	prepared, err := buildImage(request.Hide)
+	prepared.Err = wire.Text(err)
+	if conn.Send(prepared) != nil || err != nil {
+		return
+	}
+	_ = conn.Close()
+
+	var sandboxes sync.WaitGroup
+	defer sandboxes.Wait()
+	defer close(k.closing)
+	for {
+		conn, fds, err := control.Accept()
+		if err != nil || len(fds) != 1 {
+			return
+		}
+		sandboxes.Go(func() {
+			defer conn.Close()
+			if err := k.keep(conn, os.NewFile(uintptr(fds[0]), "control")); err != nil {
+				_ = conn.Send(wire.Spawned{Err: err.Error()})
+			}
+		})
+	}
+}
+
+// keep sees one sandbox from its start to its end.
+func (k *keeper) keep(conn *wire.Conn, control *os.File) error {
+	defer control.Close()
+	var resources sandbox.Resources
+	if err := conn.Receive(&resources); err != nil {
+		return err
+	}
+	group, err := k.cgroups.New(resources)
+	if err != nil {
+		return err
+	}
+	defer group.Remove()
+	process, err := k.spawn(control, group)
+	if err != nil {
+		return fmt.Errorf("make a sandbox's namespaces: %w", err)
+	}
+	_ = control.Close() // or the harness would not notice PID 1's death
+	_ = conn.Send(wire.Spawned{
+		Cgroups: wire.Cgroups{Tasks: len(group.Tasks), Unified: group.Unified != nil},
+		Bounded: group.Bounded,
+	})
+	select {
+	case <-conn.Cancelled():
+	case <-k.closing:
+	}
+	_ = process.Kill()
+	_, _ = process.Wait() // PID 1 is the last of its namespace to go
+	return nil
+}
+
+func (k *keeper) spawn(control *os.File, group *cgroup.Group) (*os.Process, error) {
+	files := append([]*os.File{os.Stdin, os.Stdout, os.Stderr, control}, group.Tasks...)
+	if group.Unified != nil {
+		files = append(files, group.Unified)
+	}
+	attributes := &syscall.SysProcAttr{
+		Cloneflags: unix.CLONE_NEWNS | unix.CLONE_NEWPID | unix.CLONE_NEWNET | unix.CLONE_NEWIPC | unix.CLONE_NEWUTS,
+		Pdeathsig:  unix.SIGKILL,
+	}
+	k.ids.Apply(attributes)
+	return os.StartProcess("/proc/self/exe", []string{wire.PID1Name}, &os.ProcAttr{
+		// The runtime is to start few threads, and hold none of the host's cgroup files open.
+		Env:   []string{"GOMAXPROCS=2", "GODEBUG=containermaxprocs=0,updatemaxprocs=0"},
+		Files: files,
+		Sys:   attributes,
+	})
+}

@@ -1,0 +1,38 @@
+// Package native runs sandboxes on this machine's Linux kernel, with no daemon and with or without root.
+//
+// The binary executes itself again in two roles: one keeper for each [Backend] (package keeper), and
+// one PID 1 for each sandbox (package pid1). Importing this package is all that a binary needs for that.
+package native
+
+import "github.com/trialbox/trialbox/internal/sandbox"
+
+// Options configure a [Backend].
+type Options struct {
+	// Hide lists host paths that no sandbox may show, even if they lie among the host's programs.
+	Hide []string
+}
+
+// A Mode says which user and group ids a sandbox has.
+type Mode string
+
+// The modes.
+const (
+	Root     Mode = "root"
+	IDRange  Mode = "rootless with a subordinate id range"
+	SingleID Mode = "rootless with one id"
+)
+
+// Capabilities say what sandboxes can do on this machine.
+type Capabilities struct {
+	Mode       Mode               `json:"mode"`
+	Enforced   []sandbox.Resource `json:"enforced"`
+	Shortfalls []Shortfall        `json:"shortfalls"`
+}
+
+// A Shortfall is a way in which sandboxes are reduced on this machine.
+type Shortfall struct {
+	Problem string `json:"problem"`
+	Remedy  string `json:"remedy"`
+}
+
+var _ sandbox.Backend = (*Backend)(nil)

@@ -1,0 +1,151 @@
+package pid1
+
+import (
+	"fmt"
+	"os"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/trialbox/trialbox/internal/sandbox"
+	"github.com/trialbox/trialbox/internal/sandbox/native/wire"
+)
+
+//nolint:gochecknoinits // main would be too late: see the package comment
+func init() {
+	if len(os.Args) == 1 && os.Args[0] == wire.PID1Name && os.Getpid() == 1 {
+		run()
+		unix.Exit(0)
+	}
+}
+
+// A machine is the sandbox as its first process sees it.
+type machine struct {
+	files     *files
+	processes *processes
+}
+
+// run serves requests until the harness hangs up.
+func run() {
+	control := wire.InheritedControl()
+	conn, _, err := control.Accept()
+	var request wire.Boot
+	if err != nil || conn.Receive(&request) != nil {
+		return
+	}
+	m, err := boot(request)
+	if conn.Send(wire.Reply{Err: wire.Text(err)}) != nil || err != nil {
+		return
+	}
+	_ = conn.Close()
+	for {
+		conn, fds, err := control.Accept()
+		if err != nil {
+			return
+		}
+		go m.serve(conn, fds)
+	}
+}
+
+func boot(request wire.Boot) (*machine, error) {
+	unix.Umask(0o022)
+	ignoreSignals()
+	if err := isolate(); err != nil {
+		return nil, err
+	}
+	files, err := mountRoot(request.Layers, request.Disk)
+	if err != nil {
+		return nil, err
+	}
+	processes, err := newProcesses(request)
+	return &machine{files, processes}, err
+}
+
+func (m *machine) serve(conn *wire.Conn, fds []int) {
+	defer conn.Close()
+	var request wire.Request
+	if conn.Receive(&request) != nil {
+		closeAll(fds)
+		_ = conn.Send(wire.Reply{Err: "the request was cut short"})
+		return
+	}
+	var exit int
+	var err error
+	switch request.Op {
+	case wire.Exec:
+		exit = m.processes.run(request, fds, conn.Cancelled())
+	case wire.KillAll:
+		m.processes.killAll()
+	case wire.Put:
+		err = put(conn)
+	case wire.Walk:
+		err = stream(conn, func(visit sandbox.FileFunc) error { return m.files.walk(request.Path, visit) })
+	case wire.Changes:
+		err = stream(conn, m.files.changes)
+	}
+	_ = conn.Send(wire.Reply{Exit: exit, Err: wire.Text(err)})
+}
+
+// isolate finishes the namespaces, and keeps commands from looking into this process.
+func isolate() error {
+	// Commands lack the capability for any other namespace, so with this they can make none.
+	if err := os.WriteFile("/proc/sys/user/max_user_namespaces", []byte("0"), 0); err != nil {
+		return err
+	}
+	if err := unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0); err != nil {
+		return fmt.Errorf("refuse tracing: %w", err)
+	}
+	if err := unix.Sethostname([]byte("sandbox")); err != nil {
+		return fmt.Errorf("set the host name: %w", err)
+	}
+	if err := unix.Setdomainname([]byte("(none)")); err != nil {
+		return fmt.Errorf("set the domain name: %w", err)
+	}
+	if err := raiseLoopback(); err != nil {
+		return fmt.Errorf("bring up the loopback interface: %w", err)
+	}
+	return nil
+}
+
+func raiseLoopback() error {
+	fd, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, 0)
+	if err != nil {
+		return err
+	}
+	defer unix.Close(fd)
+	lo, err := unix.NewIfreq("lo")
+	if err != nil {
+		return err
+	}
+	lo.SetUint16(unix.IFF_UP)
+	return unix.IoctlIfreq(fd, unix.SIOCSIFFLAGS, lo)
+}
+
+// ignoreSignals makes `kill 1` harmless. The runtime is not told, and so still restores the default
+// action in each child. The default itself would not do here: it is fatal even to a PID 1 when the
+// thread that is addressed has the signal blocked.
+func ignoreSignals() {
+	type action struct{ handler, flags, restorer, mask uint64 }
+	sigaction := func(signal unix.Signal, set, get *action) {
+		_, _, _ = unix.RawSyscall6(unix.SYS_RT_SIGACTION, uintptr(signal),
+			uintptr(unsafe.Pointer(set)), uintptr(unsafe.Pointer(get)), 8, 0, 0)
+	}
+	const sigIgn = 1
+	var runtimes action
+	sigaction(unix.SIGURG, nil, &runtimes)
+	for signal := unix.Signal(1); signal <= 64; signal++ {
+		switch signal {
+		case unix.SIGCHLD, unix.SIGURG, unix.SIGCONT, unix.SIGTSTP, unix.SIGTTIN, unix.SIGTTOU:
+		case 32, 33, 34: // the C library's, which the runtime would not restore; its handler drops them
+			sigaction(signal, &runtimes, nil)
+		default:
+			sigaction(signal, &action{handler: sigIgn}, nil)
+		}
+	}
+}
+
+func closeAll(fds []int) {
+	for _, fd := range fds {
+		_ = unix.Close(fd)
+	}
+}

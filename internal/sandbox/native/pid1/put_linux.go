@@ -1,0 +1,175 @@
+package pid1
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"strconv"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/trialbox/trialbox/internal/sandbox"
+	"github.com/trialbox/trialbox/internal/sandbox/native/wire"
+)
+
+// put writes the files that arrive on conn.
+func put(conn *wire.Conn) error {
+	var directories []sandbox.File
+	for {
+		var chunk wire.Chunk
+		if err := conn.Receive(&chunk); err != nil {
+			return err
+		}
+		if chunk.Done {
+			break
+		}
+		chunk.File.Path = path.Join("/", chunk.File.Path)
+		if err := putFile(chunk, conn); err != nil {
+			return pathError(chunk.File.Path, err)
+		}
+		if chunk.File.Mode.IsDir() {
+			directories = append(directories, chunk.File)
+		}
+	}
+	// Filling a directory changed its time. One that a later file replaced is not found.
+	for _, dir := range directories {
+		if fd, err := openDir(dir.Path); err == nil {
+			_ = setTime(fd, ".", dir)
+			_ = unix.Close(fd)
+		}
+	}
+	return nil
+}
+
+func putFile(first wire.Chunk, rest *wire.Conn) error {
+	file, name := first.File, path.Base(first.File.Path)
+	open := makeDir
+	if file.Removed {
+		open = openDir
+	}
+	parent, err := open(path.Dir(file.Path))
+	if file.Removed && isGone(err) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer unix.Close(parent)
+
+	if file.Mode.IsDir() && !file.Removed {
+		return putDir(parent, name, file)
+	}
+	if err := remove(parent, name); err != nil || file.Removed {
+		return err
+	}
+	switch file.Mode.Type() {
+	case 0:
+		err = putContent(parent, name, first, rest)
+	case fs.ModeSymlink:
+		if err = unix.Symlinkat(file.Link, parent, name); err == nil {
+			err = unix.Fchownat(parent, name, file.UID, file.GID, unix.AT_SYMLINK_NOFOLLOW)
+		}
+	default:
+		err = errors.New("not a regular file, a directory or a symbolic link")
+	}
+	if err != nil {
+		_ = unix.Unlinkat(parent, name, 0) // no part of a file passes for the whole
+		return err
+	}
+	return setTime(parent, name, file)
+}
+
+func putDir(parent int, name string, file sandbox.File) error {
+	if err := ensureDir(parent, name); err != nil {
+		return err
+	}
+	fd, err := unix.Openat(parent, name, unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return err
+	}
+	dir := os.NewFile(uintptr(fd), name)
+	defer dir.Close()
+	return setOwnerAndMode(dir, file)
+}
+
+func putContent(parent int, name string, chunk wire.Chunk, rest *wire.Conn) error {
+	fd, err := unix.Openat(parent, name, unix.O_WRONLY|unix.O_CREAT|unix.O_EXCL|unix.O_CLOEXEC, 0o600)
+	if err != nil {
+		return err
+	}
+	out, file := os.NewFile(uintptr(fd), name), chunk.File
+	defer out.Close()
+	for left := file.Size; ; {
+		if _, err := out.Write(chunk.Data); err != nil {
+			return errors.Unwrap(err)
+		}
+		if left -= int64(len(chunk.Data)); left <= 0 {
+			return setOwnerAndMode(out, file)
+		}
+		chunk = wire.Chunk{Data: chunk.Data[:0]}
+		if rest.Receive(&chunk) != nil || chunk.Done {
+			return io.ErrUnexpectedEOF
+		}
+	}
+}
+
+// makeDir opens a directory, making it and its parents in place of whatever leads to none.
+func makeDir(name string) (int, error) {
+	fd, err := openDir(name)
+	if !isGone(err) {
+		return fd, err
+	}
+	parent, err := makeDir(path.Dir(name))
+	if err != nil {
+		return -1, err
+	}
+	defer unix.Close(parent)
+	if err := ensureDir(parent, path.Base(name)); err != nil {
+		return -1, err
+	}
+	return openDir(name)
+}
+
+func ensureDir(parent int, name string) error {
+	if stat, err := lstat(parent, name); err == nil && stat.Mode&unix.S_IFMT == unix.S_IFDIR {
+		return nil
+	}
+	_ = unix.Unlinkat(parent, name, 0)
+	if err := unix.Mkdirat(parent, name, 0o755); !errors.Is(err, unix.EEXIST) {
+		return err
+	}
+	return nil
+}
+
+func remove(parent int, name string) error {
+	if name == "/" {
+		return unix.EBUSY
+	}
+	if err := unix.Unlinkat(parent, name, 0); err == nil || errors.Is(err, unix.ENOENT) {
+		return nil
+	}
+	// The path is not wanted in the error, since it is not the sandbox's.
+	return errors.Unwrap(os.RemoveAll("/proc/self/fd/" + strconv.Itoa(parent) + "/" + name))
+}
+
+// setOwnerAndMode works in that order because a change of owner clears the setuid bit.
+func setOwnerAndMode(opened *os.File, file sandbox.File) error {
+	if err := opened.Chown(file.UID, file.GID); errors.Is(err, unix.EINVAL) {
+		return errors.New("its owner is not among this sandbox's ids; see `trialbox doctor`")
+	} else if err != nil {
+		return err
+	}
+	return opened.Chmod(file.Mode)
+}
+
+func setTime(parent int, name string, file sandbox.File) error {
+	if file.ModTime.IsZero() {
+		return nil
+	}
+	modified, err := unix.TimeToTimespec(file.ModTime)
+	if err != nil {
+		return err
+	}
+	return unix.UtimesNanoAt(parent, name, []unix.Timespec{modified, modified}, unix.AT_SYMLINK_NOFOLLOW)
+}

@@ -1,0 +1,127 @@
+package pid1
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/trialbox/trialbox/internal/sandbox/native/wire"
+)
+
+const inert = unix.MS_NOSUID | unix.MS_NODEV | unix.MS_NOEXEC
+
+// mountRoot assembles the sandbox's files, moves into them, and lets go of the host's.
+func mountRoot(layers []wire.Layer, disk int64) (*files, error) {
+	options := "mode=755"
+	if disk > 0 {
+		// An empty file takes no block, but does take the kernel's memory.
+		options += fmt.Sprintf(",size=%d,nr_inodes=%d", disk, 1024+disk/4096)
+	}
+	if err := mount("tmpfs", wire.StageDisk, "tmpfs", 0, options); err != nil {
+		return nil, err
+	}
+	f := &files{}
+	for i, layer := range layers {
+		if err := f.mountLayer(layer, wire.StageDisk+"/"+strconv.Itoa(i)); err != nil {
+			return nil, err
+		}
+	}
+	if err := mountDev(); err != nil {
+		return nil, err
+	}
+	if err := mountProc(); err != nil {
+		return nil, err
+	}
+	return f, pivot()
+}
+
+// mountLayer mounts a layer, with what is written to it kept in upper.
+func (f *files) mountLayer(layer wire.Layer, upper string) error {
+	point := wire.StageRoot + layer.Point
+	var err error
+	if layer.ReadOnly {
+		err = mount(layer.Lower[0], point, "", unix.MS_BIND|unix.MS_REC, "")
+	} else {
+		err = f.mountOverlay(layer, point, upper)
+	}
+	if err != nil {
+		return err
+	}
+	stat, err := lstat(unix.AT_FDCWD, point)
+	f.mounts = append(f.mounts, stat.Mnt_id)
+	return err
+}
+
+func (f *files) mountOverlay(layer wire.Layer, point, upper string) error {
+	work := upper + ".work"
+	if err := errors.Join(os.Mkdir(upper, 0o755), os.Mkdir(work, 0o755)); err != nil {
+		return err
+	}
+	options := fmt.Sprintf("lowerdir=%s,upperdir=%s,workdir=%s,userxattr,index=off,volatile",
+		strings.Join(layer.Lower, ":"), upper, work)
+	if err := mount("overlay", point, "overlay", 0, options); err != nil {
+		return err
+	}
+	fd, err := unix.Open(upper, unix.O_PATH|unix.O_CLOEXEC, 0)
+	f.uppers = append(f.uppers, upperDir{layer.Point, fd})
+	return err
+}
+
+func mountDev() error {
+	const dev, shm = wire.StageRoot + "/dev", wire.StageDisk + "/shm"
+	if err := errors.Join(os.Mkdir(shm, 0), unix.Chmod(shm, 0o1777)); err != nil {
+		return err
+	}
+	if err := mount(wire.StageDev, dev, "", unix.MS_BIND|unix.MS_REC, ""); err != nil {
+		return err
+	}
+	if err := mount(shm, dev+"/shm", "", unix.MS_BIND, ""); err != nil {
+		return err
+	}
+	return mount("devpts", dev+"/pts", "devpts", unix.MS_NOSUID|unix.MS_NOEXEC, "ptmxmode=666,mode=620,max=256")
+}
+
+// mountProc mounts /proc read-only, and covers what tells of the host's kernel and hardware.
+func mountProc() error {
+	const proc = wire.StageRoot + "/proc/"
+	if err := mount("proc", proc, "proc", inert|unix.MS_RDONLY, ""); err != nil {
+		return err
+	}
+	for _, name := range []string{
+		"acpi/", "asound/", "scsi/", "bootconfig", "cmdline", "kallsyms", "kcore", "keys", "kpagecgroup", "kpagecount",
+		"kpageflags", "latency_stats", "sched_debug", "slabinfo", "timer_list", "vmallocinfo",
+	} {
+		cover := wire.StageDev + "/null"
+		if strings.HasSuffix(name, "/") {
+			cover = wire.StageDev + "/shm" // empty and read-only
+		}
+		if err := mount(cover, proc+name, "", unix.MS_BIND, ""); err != nil && !errors.Is(err, unix.ENOENT) {
+			return err
+		}
+	}
+	return nil
+}
+
+func pivot() error {
+	if err := unix.Chdir(wire.StageRoot); err != nil {
+		return fmt.Errorf("enter the new root: %w", err)
+	}
+	if err := unix.PivotRoot(".", "."); err != nil {
+		return fmt.Errorf("pivot to the new root: %w", err)
+	}
+	if err := unix.Unmount(".", unix.MNT_DETACH); err != nil {
+		return fmt.Errorf("unmount the host's root: %w", err)
+	}
+	return unix.Chdir("/")
+}
+
+func mount(source, point, kind string, flags uintptr, options string) error {
+	if err := unix.Mount(source, point, kind, flags, options); err != nil {
+		return fmt.Errorf("mount %s on %s: %w", source, strings.TrimPrefix(point, wire.StageRoot), err)
+	}
+	return nil
+}

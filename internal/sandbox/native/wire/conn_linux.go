@@ -1,0 +1,156 @@
+package wire
+
+import (
+	"bufio"
+	"encoding/gob"
+	"io"
+	"math"
+	"os"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// A Conn carries one request. One goroutine may send while another receives.
+type Conn struct {
+	file    *os.File
+	out     *bufio.Writer
+	encoder *gob.Encoder
+	decoder *gob.Decoder
+}
+
+func newConn(fd int) *Conn {
+	file := os.NewFile(uintptr(fd), "request")
+	out := bufio.NewWriterSize(file, 1024)
+	return &Conn{file, out, gob.NewEncoder(out), gob.NewDecoder(bufio.NewReaderSize(file, 1024))}
+}
+
+// Send writes one message.
+func (c *Conn) Send(message any) error {
+	if err := c.encoder.Encode(message); err != nil {
+		return err
+	}
+	return c.out.Flush()
+}
+
+// Receive reads one message into a pointer to a zero value.
+func (c *Conn) Receive(message any) error { return c.decoder.Decode(message) }
+
+// Cancel tells the other side that nothing more will come. Its answers can still be received.
+func (c *Conn) Cancel() {
+	if raw, err := c.file.SyscallConn(); err == nil {
+		_ = raw.Control(func(fd uintptr) { _ = unix.Shutdown(int(fd), unix.SHUT_WR) })
+	}
+}
+
+// Cancelled returns a channel that is closed when either side hangs up. Nothing may be received after it.
+func (c *Conn) Cancelled() <-chan struct{} {
+	cancelled := make(chan struct{})
+	go func() {
+		_, _ = c.file.Read(make([]byte, 1))
+		close(cancelled)
+	}()
+	return cancelled
+}
+
+// Allow makes sending and receiving fail once d has passed.
+func (c *Conn) Allow(d time.Duration) { _ = c.file.SetDeadline(time.Now().Add(d)) }
+
+// Close hangs up.
+func (c *Conn) Close() error { return c.file.Close() }
+
+// A Control is one end of a control socket. It is safe for concurrent use.
+type Control struct{ file *os.File }
+
+// NewControl returns the client's end of a new control socket, and the end to hand to a server.
+func NewControl() (*Control, *os.File, error) {
+	fds, err := socketpair(unix.SOCK_SEQPACKET)
+	if err != nil {
+		return nil, nil, err
+	}
+	return &Control{os.NewFile(uintptr(fds[0]), "control")}, os.NewFile(uintptr(fds[1]), "control"), nil
+}
+
+// InheritedControl returns a server's end, and keeps all inherited descriptors from its children.
+func InheritedControl() *Control {
+	_ = unix.CloseRange(ControlFD, math.MaxUint32, unix.CLOSE_RANGE_CLOEXEC)
+	_ = unix.SetNonblock(ControlFD, true)
+	return &Control{os.NewFile(ControlFD, "control")}
+}
+
+func socketpair(kind int) ([2]int, error) {
+	fds, err := unix.Socketpair(unix.AF_UNIX, kind|unix.SOCK_CLOEXEC|unix.SOCK_NONBLOCK, 0)
+	return fds, os.NewSyscallError("socketpair", err)
+}
+
+// maxFDs is the most descriptors in a request: its connection and three streams.
+const maxFDs = 4
+
+// Dial opens a request, and passes copies of fds with it. It waits only if hundreds are unaccepted.
+func (c *Control) Dial(fds ...int) (*Conn, error) {
+	pair, err := socketpair(unix.SOCK_STREAM)
+	if err != nil {
+		return nil, err
+	}
+	defer unix.Close(pair[1])
+	rights := unix.UnixRights(append([]int{pair[1]}, fds...)...)
+	if err := c.whenReady(true, func(fd int) error {
+		return unix.Sendmsg(fd, []byte{0}, rights, nil, unix.MSG_NOSIGNAL)
+	}); err != nil {
+		_ = unix.Close(pair[0])
+		return nil, err
+	}
+	return newConn(pair[0]), nil
+}
+
+// Accept waits for a request. The caller owns the descriptors that came with it.
+func (c *Control) Accept() (*Conn, []int, error) {
+	rights := make([]byte, unix.CmsgSpace(4*maxFDs))
+	var n int
+	if err := c.whenReady(false, func(fd int) (err error) {
+		_, n, _, _, err = unix.Recvmsg(fd, make([]byte, 1), rights, unix.MSG_CMSG_CLOEXEC)
+		return err
+	}); err != nil {
+		return nil, nil, err
+	}
+	messages, err := unix.ParseSocketControlMessage(rights[:n])
+	if err != nil || len(messages) == 0 {
+		return nil, nil, io.EOF
+	}
+	fds, err := unix.ParseUnixRights(&messages[0])
+	if err != nil || len(fds) == 0 {
+		return nil, nil, io.EOF
+	}
+	return newConn(fds[0]), fds[1:], nil
+}
+
+// whenReady repeats a call on the socket until it would not block.
+func (c *Control) whenReady(writing bool, call func(fd int) error) error {
+	raw, err := c.file.SyscallConn()
+	if err != nil {
+		return err
+	}
+	wait := raw.Read
+	if writing {
+		wait = raw.Write
+	}
+	var callErr error
+	if err := wait(func(fd uintptr) bool {
+		callErr = call(int(fd))
+		return callErr != unix.EAGAIN //nolint:errorlint // a bare errno
+	}); err != nil {
+		return err
+	}
+	return callErr
+}
+
+// Close hangs up, upon which the server exits.
+func (c *Control) Close() error { return c.file.Close() }
+
+// Text returns an error as it travels: empty for none.
+func Text(err error) string {
+	if err == nil {
+		return ""
+	}
+	return err.Error()
+}

@@ -1,0 +1,109 @@
+// Package wire is what the harness, the keeper and each sandbox's PID 1 say to one another.
+//
+// A server listens on a control socket. Each request is a connection of its own, passed over that
+// socket, and is cancelled by closing it. Messages are gobs, which keep strings that are not text.
+//
+// PID 1 imports this package, so it must import only what package pid1 may.
+package wire
+
+import "github.com/trialbox/trialbox/internal/sandbox"
+
+// The names under which the binary is executed again.
+const (
+	KeeperName = "trialbox-keeper"
+	PID1Name   = "trialbox-init"
+)
+
+// ControlFD is a server's control socket. PID 1 finds its cgroups in the descriptors after it.
+const ControlFD = 3
+
+// The keeper's own file system, which covers a folder that every host has.
+const (
+	Stage     = "/tmp"
+	StageDev  = Stage + "/dev"  // every sandbox's /dev
+	StageDisk = Stage + "/disk" // where PID 1 mounts what its sandbox writes
+	StageRoot = Stage + "/root" // where PID 1 assembles its root
+)
+
+// Prepare is the keeper's first request. It is answered with [Prepared].
+type Prepare struct {
+	Hide []string // absolute host paths that hold no link
+}
+
+// Prepared describes the host image.
+type Prepared struct {
+	Layers  []Layer
+	NoXattr bool // tmpfs cannot hold the mark of a replaced directory
+	Err     string
+}
+
+// A Layer is one mount of a sandbox's files. The root comes first.
+type Layer struct {
+	Point    string   // inside the sandbox
+	Lower    []string // topmost first
+	ReadOnly bool     // the one lower directory is shown as it is
+}
+
+// Spawned answers the keeper's later requests, each a [sandbox.Resources] that comes with the control
+// socket of a new PID 1. Cancelling the request ends the sandbox, and the keeper then hangs up.
+type Spawned struct {
+	Cgroups Cgroups
+	Bounded []sandbox.Resource // by those cgroups
+	Err     string
+}
+
+// Cgroups describes the descriptors that follow PID 1's control socket.
+type Cgroups struct {
+	Tasks   int  // first, so many tasks files of version 1
+	Unified bool // then a directory of version 2
+}
+
+// Boot is PID 1's first request. It is answered with a [Reply].
+type Boot struct {
+	Layers    []Layer
+	Disk      int64
+	Processes int // to bound by rlimit, for want of a cgroup
+	Cgroups   Cgroups
+	Seccomp   []byte
+}
+
+// An Op is a method of [sandbox.Sandbox].
+type Op int
+
+// The operations.
+const (
+	Exec    Op = iota // comes with standard output, standard error and perhaps standard input
+	Put               // the harness sends chunks
+	Walk              // PID 1 sends chunks
+	Changes           // likewise
+	KillAll
+)
+
+// A Request is any later request to PID 1. Its last answer is a [Reply].
+type Request struct {
+	Op     Op
+	Path   string // what to walk, or a command's directory
+	Script string
+	Args   []string
+	Env    []string
+}
+
+// A Reply ends a request.
+type Reply struct {
+	Exit int
+	Err  string
+}
+
+// A Chunk is part of a stream of files. The first of a file describes it, and each holds some content.
+// After a chunk that leaves content unsent, PID 1 waits for a bool that says whether more is wanted.
+type Chunk struct {
+	File sandbox.File
+	Data []byte
+	Done bool // the stream is over
+}
+
+// ChunkSize is the most content in a chunk.
+const ChunkSize = 64 << 10
+
+// Path is where commands look for programs.
+const Path = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
