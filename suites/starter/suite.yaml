@@ -1,0 +1,5 @@
+description: >
+  Eight small office and programming tasks that need only bash and coreutils, two of them in Chinese.
+  The tasks and their data are model-written, and the people and companies in them are invented.
+defaults:
+  limits: {steps: 30, time: 5m}
