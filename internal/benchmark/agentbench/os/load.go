@@ -1,0 +1,131 @@
+// Package agentbenchos loads the operating-system tasks of AgentBench, and grades them by its rules.
+package agentbenchos
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/trialbox/trialbox/internal/task"
+)
+
+const (
+	suiteName = "agentbench-os"
+	testTasks = 144 // in the published test split
+
+	remedy = "name AgentBench's data/os_interaction folder, or one of its task files"
+)
+
+// Load returns the tasks of one JSON file or, for a folder, of the numbered groups that make the test split.
+func Load(path string) ([]task.Task, error) {
+	info, err := os.Stat(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s: no such file or folder; %s", path, remedy)
+	} else if err != nil {
+		return nil, err
+	}
+	if !info.IsDir() {
+		return loadFile(path)
+	}
+	files, err := taskFiles(path)
+	if err != nil {
+		return nil, err
+	}
+	var tasks []task.Task
+	var problems []error
+	for _, file := range files {
+		loaded, err := loadFile(file)
+		tasks, problems = append(tasks, loaded...), append(problems, err)
+	}
+	if err := errors.Join(problems...); err != nil {
+		return nil, err
+	}
+	if len(tasks) != testTasks {
+		caveat := fmt.Sprintf("The folder holds %d tasks, and AgentBench's test split has %d.", len(tasks), testTasks)
+		for i := range tasks {
+			tasks[i].Caveats = append(tasks[i].Caveats, caveat)
+		}
+	}
+	return tasks, nil
+}
+
+// taskFiles lists the groups' files in a checkout, its os_interaction or data folder, or one group.
+func taskFiles(dir string) ([]string, error) {
+	patterns := []string{"[1-7]/*.json", "data/[1-7]/*.json", "data/os_interaction/data/[1-7]/*.json"}
+	if isGroup(baseName(dir)) {
+		patterns = append(patterns, "*.json")
+	}
+	for _, pattern := range patterns {
+		names, err := fs.Glob(os.DirFS(dir), pattern)
+		if err != nil {
+			return nil, err
+		}
+		var files []string
+		for _, name := range names {
+			if !strings.HasPrefix(filepath.Base(name), ".") {
+				files = append(files, filepath.Join(dir, name))
+			}
+		}
+		if len(files) > 0 {
+			return files, nil
+		}
+	}
+	return nil, fmt.Errorf("%s: found no task files in folders 1 to 7; %s", dir, remedy)
+}
+
+func loadFile(path string) ([]task.Task, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	data = bytes.TrimPrefix(data, []byte("\ufeff"))
+	var entries list[json.RawMessage]
+	if err := json.Unmarshal(data, &entries); err != nil {
+		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+			path = fmt.Sprintf("%s:%d", path, 1+bytes.Count(data[:syntax.Offset], []byte("\n")))
+		}
+		return nil, fmt.Errorf("%s: not a whole JSON file (%w); download it again, or %s", path, err, remedy)
+	}
+	if len(entries) == 0 {
+		return nil, fmt.Errorf("%s: holds no tasks; %s", path, remedy)
+	}
+	group, prefix := identify(path)
+	tasks := make([]task.Task, len(entries))
+	for i, entry := range entries {
+		var p problem
+		if json.Unmarshal(entry, &p) != nil || p.Description == "" || p.Evaluation.Match == nil && len(p.Evaluation.Check) == 0 {
+			return nil, fmt.Errorf("%s: entry %d is not an operating-system task, with a description and a match or check; %s", path, i, remedy)
+		}
+		if tasks[i], err = p.task(fmt.Sprintf("%s-%05d", prefix, i), group); err != nil {
+			return nil, fmt.Errorf("%s: entry %d: %w", path, i, err)
+		}
+	}
+	return tasks, nil
+}
+
+// identify returns a file's group, and how upstream's ids for its tasks begin.
+func identify(path string) (group, prefix string) {
+	stem := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+	switch folder := baseName(filepath.Dir(path)); {
+	case stem == "dev":
+		return "dev", "dev-001-dev"
+	case isGroup(folder):
+		return folder, "std-00" + folder + "-" + stem
+	}
+	return stem, stem
+}
+
+func isGroup(folder string) bool { return len(folder) == 1 && "1" <= folder && folder <= "7" }
+
+// baseName returns a folder's own name, even if it was given as ".".
+func baseName(dir string) string {
+	if absolute, err := filepath.Abs(dir); err == nil {
+		dir = absolute
+	}
+	return filepath.Base(dir)
+}
