@@ -1,0 +1,60 @@
+package agent
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+
+	"github.com/trialbox/trialbox/internal/task"
+	"github.com/trialbox/trialbox/internal/tool"
+	"github.com/trialbox/trialbox/internal/trajectory"
+	"github.com/trialbox/trialbox/internal/trial"
+)
+
+type nop struct{}
+
+func (nop) Fit(spec task.Task) (task.Task, error) { return spec, nil }
+
+func (nop) Act(*trial.Trial) {}
+
+type oracle struct{}
+
+func (oracle) Fit(spec task.Task) (task.Task, error) {
+	if spec.Solution == nil {
+		return spec, errors.New("there is no solution to follow; add one, or choose other tasks with --task")
+	}
+	return spec, nil
+}
+
+func (oracle) Act(t *trial.Trial) { follow(t, *t.Task().Solution) }
+
+type scripted struct {
+	Solutions map[string]task.Solution `json:"solutions" jsonschema:"What to do for each task, by its id, written like a task's solution."`
+}
+
+func (s scripted) Fit(spec task.Task) (task.Task, error) {
+	if _, ok := s.Solutions[spec.ID]; !ok {
+		return spec, errors.New("there is no script to follow; add one under solutions, or choose other tasks with --task")
+	}
+	return spec, nil
+}
+
+func (s scripted) Act(t *trial.Trial) { follow(t, s.Solutions[t.Task().ID]) }
+
+// follow acts out a solution through the tools that any agent has.
+func follow(t *trial.Trial, solution task.Solution) {
+	if solution.Shell != "" {
+		arguments, _ := json.Marshal(map[string]string{"command": solution.Shell}) // text always encodes
+		if result, err := t.CallTool(trajectory.ToolRequest{Name: tool.Bash, Arguments: string(arguments)}); err == nil {
+			t.Speak(result.Value)
+		}
+		return
+	}
+	for _, action := range solution.Actions {
+		if action.Tool == "" {
+			t.Speak(action.Say)
+		} else if _, err := t.CallTool(trajectory.ToolRequest{Name: action.Tool, Arguments: cmp.Or(string(action.Arguments), "{}")}); err != nil {
+			return
+		}
+	}
+}

@@ -1,0 +1,44 @@
+package run
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+
+	"github.com/trialbox/trialbox/internal/trajectory"
+)
+
+// A meter counts one try's model calls toward the run's budget. It writes the total to the store
+// after each call, so that the spend of a try is known even if the try is never recorded.
+type meter struct {
+	ctx    context.Context
+	runner *Runner
+	agent  string
+	try    string
+	total  trajectory.Spend
+}
+
+func (r *Runner) newMeter(ctx context.Context, agent string) *meter {
+	return &meter{ctx: context.WithoutCancel(ctx), runner: r, agent: agent, try: rand.Text()}
+}
+
+// Admit refuses once the budget is spent. A run therefore exceeds it by at most the calls then under way.
+func (m *meter) Admit() error {
+	if budget := m.runner.Run.Plan.Budget; budget > 0 && m.runner.Progress().Spend.USD >= budget {
+		return fmt.Errorf("the budget of $%g is spent; resume with a higher --budget", budget)
+	}
+	return nil
+}
+
+func (m *meter) Charge(call *trajectory.ModelCall) error {
+	r := m.runner
+	m.total = m.total.Plus(call.Spend)
+	r.tally.charge(call.Spend)
+	if err := r.Store.SaveSpend(m.ctx, r.Run.ID, m.agent, m.try, m.total); err != nil {
+		return err
+	}
+	if r.Run.Plan.Budget > 0 && call.Finish != "" && len(call.RawUsage) == 0 {
+		return fmt.Errorf("%s reports no usage, so the budget cannot be enforced; resume with --budget 0 to go on without one", call.Model)
+	}
+	return nil
+}

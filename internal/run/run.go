@@ -1,0 +1,174 @@
+// Package run carries out a plan: it schedules trials, tries again after faults,
+// holds the budget, and records each result before announcing it.
+package run
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"sync"
+
+	"github.com/trialbox/trialbox/internal/agent"
+	"github.com/trialbox/trialbox/internal/store"
+	"github.com/trialbox/trialbox/internal/task"
+	"github.com/trialbox/trialbox/internal/trial"
+)
+
+// A Runner runs the trials of a run that have no record yet. Starting a run and resuming it are the same.
+type Runner struct {
+	Store  *store.Store
+	Host   *trial.Host
+	Run    store.Run
+	Tasks  []task.Task
+	Agents map[string]agent.Agent // by name, for each of the plan's
+
+	RetryErrors bool // errored trials count as having no record
+
+	// Announce is told of each trial once it is on disk, one at a time. It may be nil.
+	Announce func(store.Trial, Progress)
+
+	tally      tally
+	announcing sync.Mutex
+}
+
+// A slot is a trial to be run.
+type slot struct {
+	store.Key
+
+	task    *task.Task
+	errored *store.Trial // the record that it replaces, if any
+}
+
+// Execute returns when every trial has a record, or with the reason why no more were started.
+// Trials under way then go on if they can; those that cannot are left for a later call.
+func (r *Runner) Execute(ctx context.Context) error {
+	release, err := r.Store.Claim(r.Run.ID)
+	if err != nil {
+		return err
+	}
+	defer release()
+	slots, err := r.pending(ctx)
+	if err != nil {
+		return err
+	}
+	if err := r.noteHalt(ctx, nil); err != nil {
+		return err
+	}
+
+	scheduling, halt := context.WithCancelCause(ctx)
+	defer halt(nil)
+	queue := make(chan slot)
+	var workers sync.WaitGroup
+	for range min(r.Run.Plan.Parallel, r.Progress().Planned) {
+		workers.Go(func() {
+			for next := range queue {
+				if scheduling.Err() != nil {
+					continue
+				}
+				if err := r.fill(ctx, next); err != nil {
+					halt(err)
+				}
+			}
+		})
+	}
+	for next := range slots {
+		if scheduling.Err() != nil {
+			break
+		}
+		queue <- next
+	}
+	close(queue)
+	workers.Wait()
+	return r.noteHalt(context.WithoutCancel(ctx), context.Cause(scheduling))
+}
+
+// pending counts what is recorded, and returns the rest. All agents meet one task
+// together, so that a provider's bad hour or an early halt falls on them alike.
+func (r *Runner) pending(ctx context.Context) (iter.Seq[slot], error) {
+	recorded, err := r.Store.Trials(ctx, r.Run.ID)
+	if err != nil {
+		return nil, err
+	}
+	spent, err := r.Store.Spend(ctx, r.Run.ID)
+	if err != nil {
+		return nil, err
+	}
+	byKey := make(map[store.Key]*store.Trial, len(recorded))
+	var kept []trial.Summary
+	for i := range recorded {
+		byKey[recorded[i].Key] = &recorded[i]
+		if !r.retries(&recorded[i]) {
+			kept = append(kept, recorded[i].Summary)
+		}
+	}
+	plan := r.Run.Plan
+	r.tally.begin(plan.Attempts*len(r.Tasks)*len(plan.Agents), kept, spent)
+
+	return func(yield func(slot) bool) {
+		for attempt := 1; attempt <= plan.Attempts; attempt++ {
+			for i := range r.Tasks {
+				for _, a := range plan.Agents {
+					key := store.Key{Task: r.Tasks[i].Key, Agent: a.Name, Attempt: attempt}
+					if record := byKey[key]; (record == nil || r.retries(record)) && !yield(slot{key, &r.Tasks[i], record}) {
+						return
+					}
+				}
+			}
+		}
+	}, nil
+}
+
+func (r *Runner) retries(record *store.Trial) bool {
+	return r.RetryErrors && record.Outcome == trial.Errored
+}
+
+// fill runs a trial and records it.
+func (r *Runner) fill(ctx context.Context, s slot) error {
+	r.tally.running(+1)
+	record, err := r.attempt(ctx, s)
+	r.tally.running(-1)
+	if err != nil {
+		return err
+	}
+	// A finished trial is worth keeping even if the user has just interrupted.
+	if err := r.Store.Record(context.WithoutCancel(ctx), record); err != nil {
+		return err
+	}
+
+	r.announcing.Lock()
+	defer r.announcing.Unlock()
+	r.tally.record(record.Summary)
+	if r.Announce != nil {
+		r.Announce(record, r.Progress())
+	}
+	return nil
+}
+
+// noteHalt stores the plan with why the run ended early, if it did, and returns that.
+func (r *Runner) noteHalt(ctx context.Context, cause error) error {
+	if progress := r.Progress(); progress.Done() == progress.Planned {
+		cause = nil
+	}
+	if store.IsFull(cause) {
+		cause = fmt.Errorf("the disk that holds the store is full; free some space: %w", cause)
+	}
+	r.Run.Halt = ""
+	if cause != nil {
+		r.Run.Halt = r.Host.Secrets.Text(cause.Error())
+	}
+	err := r.Store.UpdateRun(ctx, r.Run)
+	if cause != nil {
+		return Halt{r.Run.Halt, cause}
+	}
+	return err
+}
+
+// A Halt is the reason that a run ended before every trial had a record. The run can be resumed.
+type Halt struct {
+	reason string
+	cause  error
+}
+
+func (h Halt) Error() string { return h.reason }
+
+func (h Halt) Unwrap() error { return h.cause }

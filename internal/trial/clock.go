@@ -1,0 +1,66 @@
+package trial
+
+import "time"
+
+// A clock measures an agent's own time, which leaves out waits for a provider.
+// How much of a model call was waiting is known only when it returns, so
+// the clock does not expire during one. Its owner serialises its use.
+type clock struct {
+	limit        time.Duration
+	began, ended time.Time
+	alarm        *time.Timer
+
+	calls       int // model calls under way
+	waited      time.Duration
+	waitedUntil time.Time // the end of the latest wait counted
+}
+
+// start calls ring, from another goroutine, whenever the clock may have expired.
+func (c *clock) start(limit time.Duration, ring func()) {
+	c.limit, c.began, c.alarm = limit, time.Now(), time.AfterFunc(limit, ring)
+}
+
+func (c *clock) stop() {
+	if c.alarm != nil && c.ended.IsZero() {
+		c.ended = time.Now()
+		c.alarm.Stop()
+	}
+}
+
+func (c *clock) beginCall() time.Time {
+	c.calls++
+	return time.Now()
+}
+
+// endCall takes off the wait with which a call began. Waits that overlap count once.
+func (c *clock) endCall(began time.Time, waited time.Duration) {
+	c.calls--
+	until := began.Add(waited)
+	if !c.ended.IsZero() && until.After(c.ended) {
+		until = c.ended
+	}
+	if until.After(c.waitedUntil) {
+		c.waited += min(until.Sub(began), until.Sub(c.waitedUntil))
+		c.waitedUntil = until
+	}
+}
+
+func (c *clock) elapsed() time.Duration {
+	now := c.ended
+	if now.IsZero() {
+		now = time.Now()
+	}
+	return now.Sub(c.began) - c.waited
+}
+
+// expired reports whether the time is up, and otherwise sets the alarm for when it will be.
+func (c *clock) expired() bool {
+	if c.calls > 0 || !c.ended.IsZero() {
+		return false
+	}
+	left := c.limit - c.elapsed()
+	if left > 0 {
+		c.alarm.Reset(left)
+	}
+	return left <= 0
+}

@@ -1,0 +1,136 @@
+package trial
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/trialbox/trialbox/internal/blob"
+	"github.com/trialbox/trialbox/internal/sandbox"
+	"github.com/trialbox/trialbox/internal/task"
+	"github.com/trialbox/trialbox/internal/trajectory"
+)
+
+// A frozen trial is its evidence, in memory, and the result so far, which refers to the stored copy.
+type frozen struct {
+	result                  Result
+	events                  []trajectory.Event
+	before, after, prepared task.Files
+}
+
+// Freeze ends the agent, as finished if nothing else has, and stores the evidence.
+// Unless the task is graded in place, its processes are killed first.
+// An error means that the trial was abandoned.
+func (t *Trial) Freeze(ctx context.Context) error {
+	t.Stop(trajectory.Finished, "")
+	t.busy.Wait()
+	if cause := context.Cause(t.acting); !errors.Is(cause, ErrOver) {
+		return cause
+	}
+
+	end := *t.end
+	after, err := t.takeEvidence(ctx)
+	switch {
+	case abandons(ctx, err):
+		return err
+	case errors.Is(err, sandbox.ErrLost):
+		end = trajectory.End{Fault: trajectory.SandboxFault, Detail: err.Error()}
+	case err != nil: // no agent may earn another try by leaving what cannot be read
+		end = trajectory.End{Stop: trajectory.Crashed, Detail: fmt.Sprintf("its workspace could not be kept: %v", err)}
+	}
+	before := t.before
+	if err != nil || end.Fault != "" {
+		before = nil // or every file would seem deleted
+	}
+
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.record(trajectory.Event{End: &end})
+	t.frozen = &frozen{result: t.ungraded(end), events: t.events, before: before, after: after, prepared: t.prepared}
+	return t.frozen.save(ctx, t.host.Blobs)
+}
+
+func (t *Trial) takeEvidence(ctx context.Context) (task.Files, error) {
+	if t.machine == nil || t.end.Fault != "" {
+		return nil, nil
+	}
+	if t.task.Grading == task.Sealed {
+		if err := t.machine.KillAll(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return t.collectEvidence(ctx)
+}
+
+func (t *Trial) ungraded(end trajectory.End) Result {
+	result := Result{
+		Summary: Summary{
+			Stop: end.Stop, Fault: end.Fault, Answer: t.answer, Steps: t.steps,
+			Spend: t.spend, Elapsed: t.clock.elapsed(), Waited: t.clock.waited,
+		},
+		Detail: Detail{AnswerCut: t.answerCut},
+	}
+	if t.external && t.spend.Calls == 0 {
+		result.Spend.Unseen = 1
+	}
+	if t.machine != nil {
+		result.Enforced = t.machine.Enforced()
+		for _, resource := range []sandbox.Resource{sandbox.CPUs, sandbox.Memory, sandbox.Processes, sandbox.Disk} {
+			if !slices.Contains(result.Enforced, resource) {
+				result.Unenforced = append(result.Unenforced, resource)
+			}
+		}
+	}
+	return result
+}
+
+// end returns the trajectory's last event.
+func (f *frozen) end() *trajectory.End { return f.events[len(f.events)-1].End }
+
+// listings pairs each list of files with the place of its digest.
+func (f *frozen) listings() map[*task.Files]*blob.Digest {
+	return map[*task.Files]*blob.Digest{&f.before: &f.result.Before, &f.after: &f.result.After, &f.prepared: &f.result.Prepared}
+}
+
+func (f *frozen) save(ctx context.Context, blobs blob.Store) error {
+	encoded, err := trajectory.Encode(f.events)
+	if err != nil {
+		return err
+	}
+	if f.result.Trajectory, _, err = blobs.Put(ctx, bytes.NewReader(encoded)); err != nil {
+		return err
+	}
+	for files, digest := range f.listings() {
+		if len(*files) == 0 {
+			continue
+		}
+		if *digest, err = blob.PutJSON(ctx, blobs, *files); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// thaw reads back what save stored.
+func thaw(ctx context.Context, blobs blob.Store, result Result) (*frozen, error) {
+	f := &frozen{result: result}
+	stored, err := blobs.Open(ctx, result.Trajectory)
+	if err != nil {
+		return nil, err
+	}
+	defer stored.Close()
+	if f.events, err = trajectory.Decode(stored); err != nil {
+		return nil, err
+	}
+	if len(f.events) == 0 || f.end() == nil {
+		return nil, fmt.Errorf("trajectory %s has no end", result.Trajectory)
+	}
+	for files, digest := range f.listings() {
+		if *files, err = blob.ReadJSON[task.Files](ctx, blobs, *digest); err != nil {
+			return nil, err
+		}
+	}
+	return f, nil
+}

@@ -1,0 +1,81 @@
+package trial
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/trialbox/trialbox/internal/check"
+	"github.com/trialbox/trialbox/internal/plain"
+	"github.com/trialbox/trialbox/internal/sandbox"
+	"github.com/trialbox/trialbox/internal/task"
+	"github.com/trialbox/trialbox/internal/trajectory"
+)
+
+const maxReason = 400
+
+// Grade runs the checks on a frozen trial. After a grader fault it may be called again.
+// An error means that the trial was abandoned.
+func (t *Trial) Grade(ctx context.Context) (Result, error) {
+	if t.task.Grading == task.InPlace {
+		return t.host.grade(ctx, t.task, t.frozen, t.openInPlace)
+	}
+	return t.host.grade(ctx, t.task, t.frozen, t.host.sealed(t.task, t.frozen))
+}
+
+// Regrade runs a task's checks on the stored evidence of a trial that was graded sealed.
+func (h *Host) Regrade(ctx context.Context, spec *task.Task, stored Result) (Result, error) {
+	f, err := thaw(ctx, h.Blobs, stored)
+	if err != nil {
+		return Result{}, err
+	}
+	return h.grade(ctx, spec, f, h.sealed(spec, f))
+}
+
+func (h *Host) grade(ctx context.Context, spec *task.Task, f *frozen, open func(context.Context) (sandbox.Sandbox, error)) (Result, error) {
+	result, end := f.result, f.end()
+	result.Score, result.Checks, result.Flagged = 0, nil, false
+	conclude := func(outcome Outcome, fault trajectory.Fault, reason string) (Result, error) {
+		result.Outcome, result.Fault, result.Reason = outcome, fault, plain.Line(h.Secrets.Text(reason), maxReason)
+		return result, nil
+	}
+	if end.Fault != "" {
+		return conclude(Errored, end.Fault, end.Detail)
+	}
+
+	grade, err := h.Checks.Grade(ctx, &check.Evidence{
+		Task: spec, Answer: result.Answer, AnswerCut: result.AnswerCut, Stop: result.Stop,
+		Steps: result.Steps, Elapsed: result.Elapsed, Spend: result.Spend, Events: f.events,
+		Files: f.after, Changes: task.Diff(f.before, f.after), Blobs: h.Blobs, Sandbox: open,
+	})
+	switch {
+	case abandons(ctx, err):
+		return Result{}, err
+	case errors.Is(err, errUnusable):
+		return conclude(Failed, "", err.Error())
+	case err != nil && end.Stop == trajectory.Crashed: // it has failed whatever the checks would say
+		return conclude(Failed, "", whyFailed(end, nil))
+	case err != nil:
+		return conclude(Errored, trajectory.GraderFault, err.Error())
+	}
+
+	result.Score, result.Checks = grade.Score, grade.Checks
+	for i, c := range result.Checks {
+		result.Checks[i].Message = h.Secrets.Text(c.Message)
+		result.Flagged = result.Flagged || c.Flagged
+	}
+	if grade.Passed && end.Stop != trajectory.Crashed {
+		return conclude(Passed, "", "")
+	}
+	return conclude(Failed, "", whyFailed(end, result.Checks))
+}
+
+// whyFailed names an unplanned stop, or else the first check that had to pass and did not.
+func whyFailed(end *trajectory.End, checks []check.Result) string {
+	i := slices.IndexFunc(checks, func(c check.Result) bool { return !c.Passed && !c.Optional })
+	if end.Stop != trajectory.Finished || i < 0 {
+		return fmt.Sprintf("%s: %s", end.Stop, end.Detail)
+	}
+	return checks[i].Name + ": " + checks[i].Message
+}

@@ -1,0 +1,87 @@
+package trial_test
+
+import (
+	"context"
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/trialbox/trialbox/internal/blob"
+	"github.com/trialbox/trialbox/internal/check"
+	"github.com/trialbox/trialbox/internal/model"
+	"github.com/trialbox/trialbox/internal/sandbox"
+	"github.com/trialbox/trialbox/internal/sandbox/sandboxtest"
+	"github.com/trialbox/trialbox/internal/task"
+	"github.com/trialbox/trialbox/internal/trajectory"
+	"github.com/trialbox/trialbox/internal/trial"
+)
+
+type noMeter struct{}
+
+func (noMeter) Admit() error                       { return nil }
+func (noMeter) Charge(*trajectory.ModelCall) error { return nil }
+
+type callerFunc func(context.Context) (model.Reply, error)
+
+func (f callerFunc) Call(ctx context.Context, _ model.Request) (model.Reply, error) { return f(ctx) }
+
+func bareHost(t *testing.T) *trial.Host {
+	return &trial.Host{Blobs: blob.Folder(t.TempDir()), Checks: check.Builtin()}
+}
+
+func sandboxHost(t *testing.T) *trial.Host {
+	host := bareHost(t)
+	host.Sandboxes = sandboxtest.Backend(t)
+	return host
+}
+
+func checkOf(kind string, settings any) task.Check {
+	encoded, _ := json.Marshal(settings)
+	return task.Check{Kind: kind, Settings: encoded}
+}
+
+func answerIs(text string) task.Check { return checkOf("answer", map[string]string{"equals": text}) }
+
+func fileOf(t *testing.T, host *trial.Host, path, content string) task.File {
+	digest, size, err := host.Blobs.Put(t.Context(), strings.NewReader(content))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return task.File{File: sandbox.File{Path: path, Mode: 0o755, Size: size}, Digest: digest}
+}
+
+// play runs a whole trial in which act is the agent.
+func play(t *testing.T, host *trial.Host, spec task.Task, act func(*trial.Trial)) trial.Result {
+	t.Helper()
+	spec = spec.WithDefaults()
+	attempt, err := host.Start(t.Context(), &spec, noMeter{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer attempt.Close()
+	act(attempt)
+	if err := attempt.Freeze(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	result, err := attempt.Grade(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	return result
+}
+
+func program(script string) func(*trial.Trial) {
+	return func(attempt *trial.Trial) { attempt.RunProgram(script) }
+}
+
+func bash(command string) trajectory.ToolRequest {
+	arguments, _ := json.Marshal(map[string]string{"command": command})
+	return trajectory.ToolRequest{Name: "bash", Arguments: string(arguments)}
+}
+
+func wantEnding(t *testing.T, got trial.Result, outcome trial.Outcome, stop trajectory.Stop, fault trajectory.Fault) {
+	t.Helper()
+	if got.Outcome != outcome || got.Stop != stop || got.Fault != fault {
+		t.Errorf("outcome, stop and fault are %q, %q, %q; want %q, %q, %q (%s)", got.Outcome, got.Stop, got.Fault, outcome, stop, fault, got.Reason)
+	}
+}

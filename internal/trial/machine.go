@@ -1,0 +1,118 @@
+package trial
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"time"
+
+	"github.com/trialbox/trialbox/internal/sandbox"
+	"github.com/trialbox/trialbox/internal/task"
+	"github.com/trialbox/trialbox/internal/tool"
+)
+
+// A machine is a sandbox whose commands get a task's variables and start in its working directory.
+type machine struct {
+	sandbox.Sandbox
+
+	dir string
+	env []string
+}
+
+func (h *Host) startMachine(ctx context.Context, spec *task.Task, resources sandbox.Resources) (*machine, error) {
+	started, err := h.Sandboxes.Start(ctx, sandbox.Spec{Image: spec.Environment.Image, Resources: resources})
+	if err != nil {
+		return nil, err
+	}
+	var env []string
+	for _, name := range slices.Sorted(maps.Keys(spec.Environment.Env)) {
+		env = append(env, name+"="+spec.Environment.Env[name])
+	}
+	return &machine{Sandbox: started, dir: spec.Environment.Workdir, env: append(env, h.Env...)}, nil
+}
+
+func (m *machine) Exec(ctx context.Context, cmd sandbox.Command) (int, error) {
+	cmd.Dir, cmd.Env = cmp.Or(cmd.Dir, m.dir), slices.Concat(m.env, cmd.Env)
+	return m.Sandbox.Exec(ctx, cmd)
+}
+
+// prepare brings the sandbox to the state that the agent finds, and notes that state for grading.
+func (t *Trial) prepare(ctx context.Context) (err error) {
+	env, limits := t.task.Environment, t.task.Limits
+	if !env.HasSandbox() {
+		return nil
+	}
+	if t.machine, err = t.host.startMachine(ctx, t.task, limits.Resources()); err != nil {
+		return err
+	}
+	t.before = under(task.Workspace, t.task.Files)
+	if err := t.host.restore(ctx, t.machine, t.before); err != nil {
+		return fmt.Errorf("copying the task's files: %w", err)
+	}
+	if env.Workdir != task.Workspace {
+		if err := t.runSetup(ctx, t.machine, sandbox.Command{Script: `mkdir -p "$1"`, Args: []string{env.Workdir}, Dir: "/"}); err != nil {
+			return err
+		}
+	}
+	for _, script := range env.Setup {
+		if err := t.runSetup(ctx, t.machine, sandbox.Command{Script: script}); err != nil {
+			return err
+		}
+	}
+
+	tools := tool.Machine{Sandbox: t.machine, Timeout: time.Duration(limits.CommandTime), Output: int(limits.Output)}
+	if env.Shell == task.PersistentShell {
+		tools.Shell = tool.NewShell(t.machine, env.ShellStart)
+		if err := t.runSetup(ctx, tools.Shell, sandbox.Command{Script: "true"}); err != nil {
+			return err
+		}
+	}
+	t.tools = tools.Tools()
+	return t.noteStart(ctx)
+}
+
+func (t *Trial) runSetup(ctx context.Context, in sandbox.Executor, cmd sandbox.Command) error {
+	limit := t.task.Limits.SetupTime
+	ran, err := sandbox.Run(ctx, in, cmd, time.Duration(limit), maxLog)
+	switch {
+	case err != nil:
+		return err
+	case ran.TimedOut:
+		return fmt.Errorf("setup did not end within %s; mend it, or raise limits.setup_time", limit)
+	case ran.Exit != 0:
+		return fmt.Errorf("setup failed with %s", exitDetail(ran.Exit, cmp.Or(ran.Stderr.String(), ran.Stdout.String())))
+	}
+	return nil
+}
+
+// noteStart stores what setup made. A sealed check is given that, not a second run of setup, which may differ.
+func (t *Trial) noteStart(ctx context.Context) (err error) {
+	roots := evidenceRoots(t.task)
+	setUp := len(t.task.Environment.Setup) > 0 || t.task.Environment.ShellStart != ""
+	if setUp || len(roots) > 1 {
+		if t.before, err = t.collectEvidence(ctx); err != nil {
+			return fmt.Errorf("after setup, %w", err)
+		}
+	}
+	runsProgram := slices.ContainsFunc(t.task.Checks, func(c task.Check) bool { return t.host.Checks[c.Kind].RunsProgram })
+	if !setUp || !runsProgram || t.task.Grading != task.Sealed {
+		return nil
+	}
+	outside := func(file sandbox.File) bool { return !inAny(roots, file.Path) }
+	if t.prepared, err = t.collect(ctx, t.machine.Changes, outside); err != nil {
+		return fmt.Errorf("after setup, %w", err)
+	}
+	return nil
+}
+
+// under places relative files in a directory.
+func under(dir string, files task.Files) task.Files {
+	placed := slices.Clone(files)
+	for i := range placed {
+		placed[i].Path = path.Join(dir, placed[i].Path)
+	}
+	return placed
+}
