@@ -1,0 +1,91 @@
+package analysis
+
+import (
+	"github.com/trialbox/trialbox/internal/stats"
+	"github.com/trialbox/trialbox/internal/store"
+	"github.com/trialbox/trialbox/internal/trial"
+)
+
+// Counts account for every trial: Planned is Scored, Errored and Missing together.
+type Counts struct {
+	Planned int `json:"planned"`
+	Scored  int `json:"scored"`
+	Errored int `json:"errored"`
+	Missing int `json:"missing"` // never recorded
+	Passed  int `json:"passed"`  // among the scored
+}
+
+// Complete reports whether every planned trial has a score.
+func (c Counts) Complete() bool { return c.Scored == c.Planned }
+
+// PassRange returns the share of planned trials that pass if every one with no score fails, and if every one passes.
+func (c Counts) PassRange() (least, most float64) {
+	planned := float64(c.Planned)
+	return float64(c.Passed) / planned, float64(c.Passed+c.Errored+c.Missing) / planned
+}
+
+func (c Counts) plus(d Counts) Counts {
+	return Counts{c.Planned + d.Planned, c.Scored + d.Scored, c.Errored + d.Errored, c.Missing + d.Missing, c.Passed + d.Passed}
+}
+
+// A Cell is the recorded trials of one agent at one task, by attempt.
+type Cell []store.Trial
+
+// Tallies sums the passes and the scores of the trials that were scored.
+func (c Cell) Tallies() (passes, scores stats.Tally) {
+	for i := range c {
+		if c[i].Outcome == trial.Errored {
+			continue
+		}
+		passes.Attempts++
+		scores.Attempts++
+		scores.Sum += c[i].Score
+		if c[i].Outcome == trial.Passed {
+			passes.Sum++
+		}
+	}
+	return passes, scores
+}
+
+// A Grade is how one agent did on some tasks.
+type Grade struct {
+	Counts
+	PassRate stats.Estimate `json:"pass_rate"`
+	Score    stats.Estimate `json:"score"`
+}
+
+// grade also returns each cell's tally of passes.
+func grade(cells []Cell, attempts int) (Grade, []stats.Tally) {
+	counts := Counts{Planned: len(cells) * attempts}
+	passes, scores := make([]stats.Tally, len(cells)), make([]stats.Tally, len(cells))
+	for i, cell := range cells {
+		passes[i], scores[i] = cell.Tallies()
+		counts.Passed += int(passes[i].Sum)
+		counts.Scored += passes[i].Attempts
+		counts.Errored += len(cell) - passes[i].Attempts
+	}
+	counts.Missing = counts.Planned - counts.Scored - counts.Errored
+	return Grade{Counts: counts, PassRate: stats.Mean(passes), Score: stats.Mean(scores)}, passes
+}
+
+// Repeats is how an agent does when it has K attempts at each task.
+type Repeats struct {
+	K   int            `json:"k"`
+	Any stats.Estimate `json:"pass_at_k"`
+	All stats.Estimate `json:"pass_all_k"`
+}
+
+// repeats covers some customary values of K, and ends with that of all the attempts. One attempt has none.
+func repeats(passes []stats.Tally, attempts int) []Repeats {
+	var all []Repeats
+	add := func(k int) { all = append(all, Repeats{k, stats.PassAny(passes, k), stats.PassAll(passes, k)}) }
+	for _, k := range []int{2, 3, 4, 5, 8, 10, 100} {
+		if k < attempts {
+			add(k)
+		}
+	}
+	if attempts > 1 {
+		add(attempts)
+	}
+	return all
+}

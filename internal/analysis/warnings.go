@@ -1,0 +1,169 @@
+package analysis
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/trialbox/trialbox/internal/plain"
+	"github.com/trialbox/trialbox/internal/task"
+)
+
+// fewTasks is the number of tasks below which an interval around one half is over 40 points wide.
+const fewTasks = 20
+
+// A warner collects the warnings about a summary.
+type warner struct {
+	Summary
+	found []string
+}
+
+func warnings(s Summary) []string {
+	w := warner{Summary: s, found: []string{}}
+	w.unscored()
+	w.suspect()
+	w.unenforced()
+	for _, a := range s.Agents {
+		w.unknownSpend(a)
+	}
+	w.tasks()
+	for _, a := range s.Agents {
+		if a.Kind == "scripted" {
+			w.warn("%s follows a fixed script and is not a model, so its results only show what a report looks like", a.Name)
+		}
+	}
+	return w.found
+}
+
+func (w *warner) warn(format string, args ...any) {
+	w.found = append(w.found, plain.Line(fmt.Sprintf(format, args...), 1000))
+}
+
+func (w *warner) unscored() {
+	if w.Missing > 0 {
+		why := ""
+		if w.Run.Halt != "" {
+			why = " (" + plain.Line(w.Run.Halt, 500) + ")"
+		}
+		w.warn("the run is incomplete, with %d of %s not recorded%s; go on with `trialbox run --resume %s`",
+			w.Missing, plain.Count(w.Planned, "trial"), why, w.Run.ID)
+	}
+	if w.Errored > 0 {
+		w.warn("%s errored, which is not the agent's failure and gives no score; try again with `trialbox run --resume %s --retry-errors`",
+			plain.Count(w.Errored, "trial"), w.Run.ID)
+	}
+	for _, a := range w.Agents {
+		if a.Complete() {
+			continue
+		}
+		// The margin keeps an exact percentage from being rounded outward.
+		const margin = 1e-9
+		least, most := a.PassRange()
+		w.warn("%s: %d of %d scored, so the pass rate over all planned trials could be %.0f-%.0f%%",
+			a.Name, a.Scored, a.Planned, math.Floor(100*least+margin), math.Abs(math.Ceil(100*most-margin)))
+		if n := len(a.Repeats); n > 0 && a.Repeats[n-1].Any.Defined() {
+			for _, warning := range a.Repeats[n-1].Any.Warnings {
+				w.warn("%s: pass@%d and pass^%[2]d: %s", a.Name, a.Repeats[n-1].K, warning)
+			}
+		}
+	}
+}
+
+// suspect looks for signs that the checks are at fault.
+func (w *warner) suspect() {
+	var flagged []string
+	for i := range w.Trials {
+		if w.Trials[i].Flagged {
+			flagged = append(flagged, w.Trials[i].ID)
+		}
+	}
+	if len(flagged) > 0 {
+		w.warn("a check misbehaved in %s, whose score may be wrong; see `trialbox show %s`", plain.Count(len(flagged), "trial"), flagged[0])
+	}
+	tried := slices.ContainsFunc(w.Agents, func(a Agent) bool { return a.Kind != "nop" && a.Scored > 0 })
+	scored := slices.ContainsFunc(w.Agents, func(a Agent) bool { return a.Score.Value > 0 })
+	if tried && !scored {
+		w.warn("every scored trial got 0, so the tasks may be broken; read a trial with `trialbox show`, and see whether `--agent oracle` passes")
+	}
+}
+
+func (w *warner) unenforced() {
+	limits, trials := map[string]bool{}, 0
+	for i := range w.Trials {
+		for _, limit := range w.Trials[i].Unenforced {
+			limits[string(limit)] = true
+		}
+		trials += min(len(w.Trials[i].Unenforced), 1)
+	}
+	if trials > 0 {
+		w.warn("limits on %s were not enforced in %s; `trialbox doctor` says why",
+			strings.Join(slices.Sorted(maps.Keys(limits)), ", "), plain.Count(trials, "trial"))
+	}
+}
+
+func (w *warner) unknownSpend(a Agent) {
+	var causes []string
+	if a.Spend.Unseen > 0 {
+		causes = append(causes, "it is a program whose model calls are not seen")
+	}
+	if a.Spend.Unmetered > 0 {
+		causes = append(causes, plain.Count(a.Spend.Unmetered, "model call")+" gave no usage")
+	}
+	if a.Spend.Unpriced > 0 {
+		causes = append(causes, "its model has no price")
+	}
+	if len(causes) == 0 {
+		return
+	}
+	unknown, limits := "cost is", "cost"
+	if !a.Spend.UsageKnown() {
+		unknown, limits = "tokens and cost are", "token and cost"
+	}
+	limited := w.Run.Plan.Budget > 0 || slices.ContainsFunc(w.Tasks, func(t task.Task) bool {
+		return t.Limits.Cost > 0 || t.Limits.Tokens > 0 && !a.Spend.UsageKnown()
+	})
+	effect := ""
+	if limited {
+		effect = "; " + limits + " limits were not enforced on what is unknown"
+	}
+	w.warn("%s: %s unknown, as %s%s", a.Name, unknown, strings.Join(causes, " and "), effect)
+}
+
+func (w *warner) tasks() {
+	var inPlace, caveats []string
+	withCaveat := map[string][]string{}
+	for _, t := range w.Tasks {
+		if t.Grading == task.InPlace {
+			inPlace = append(inPlace, w.Labels[t.Key])
+		}
+		for _, caveat := range t.Caveats {
+			if withCaveat[caveat] == nil {
+				caveats = append(caveats, caveat)
+			}
+			withCaveat[caveat] = append(withCaveat[caveat], w.Labels[t.Key])
+		}
+	}
+	if len(inPlace) > 0 {
+		w.warn("%s: graded in place, the weaker kind of grading, as the agent could have tampered with what the checks run", w.name(inPlace))
+	}
+	for _, caveat := range caveats {
+		w.warn("%s: %s", w.name(withCaveat[caveat]), caveat)
+	}
+	if len(w.Tasks) < fewTasks {
+		w.warn("with only %s the intervals are wide, and small differences mean little", plain.Count(len(w.Tasks), "task"))
+	}
+}
+
+// name lists a few tasks by their labels, and counts more.
+func (w *warner) name(labels []string) string {
+	switch n := len(labels); {
+	case n <= 3:
+		return strings.Join(labels, ", ")
+	case n == len(w.Tasks):
+		return fmt.Sprintf("all %d tasks", n)
+	default:
+		return fmt.Sprintf("%s and %d more tasks", labels[0], n-1)
+	}
+}

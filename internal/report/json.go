@@ -1,0 +1,202 @@
+package report
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"io"
+	"math"
+	"time"
+
+	"github.com/trialbox/trialbox/internal/analysis"
+	"github.com/trialbox/trialbox/internal/sandbox"
+	"github.com/trialbox/trialbox/internal/stats"
+	"github.com/trialbox/trialbox/internal/store"
+	"github.com/trialbox/trialbox/internal/trajectory"
+	"github.com/trialbox/trialbox/internal/trial"
+)
+
+// jsonFormat changes only if a field is removed, or changes its meaning.
+const jsonFormat = 1
+
+// JSON writes a run's results as one document, with a line for each trial. It reads their answers from st as it goes.
+func JSON(ctx context.Context, w io.Writer, s analysis.Summary, st *store.Store) error {
+	var buf bytes.Buffer
+	if err := writeJSON(&buf, newRunDoc(s)); err != nil {
+		return err
+	}
+	out := bufio.NewWriter(w) // keeps its first error for Flush
+	out.WriteString(string(bytes.TrimSuffix(buf.Bytes(), []byte("\n}\n"))) + ",\n  \"trials\": [")
+
+	encoder, separator := newEncoder(&buf), "\n    "
+	for t, err := range st.WithAnswers(ctx, s.Trials) {
+		if err != nil {
+			return err
+		}
+		buf.Reset()
+		buf.WriteString(separator)
+		if err := encoder.Encode(newTrialDoc(t, s.Labels[t.Task])); err != nil {
+			return err
+		}
+		if _, err := out.Write(bytes.TrimSuffix(buf.Bytes(), []byte("\n"))); err != nil {
+			return err
+		}
+		separator = ",\n    "
+	}
+	out.WriteString("\n  ]\n}\n")
+	return out.Flush()
+}
+
+func newEncoder(w io.Writer) *json.Encoder {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	return encoder
+}
+
+func writeJSON(w io.Writer, doc any) error {
+	encoder := newEncoder(w)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(doc)
+}
+
+type runDoc struct {
+	Format   int        `json:"format"`
+	Run      string     `json:"run"`
+	Created  time.Time  `json:"created"`
+	Version  string     `json:"version"`
+	Suites   []string   `json:"suites"`
+	Attempts int        `json:"attempts"`
+	Halt     *string    `json:"halt"`
+	Warnings []string   `json:"warnings"`
+	Agents   []agentDoc `json:"agents"`
+}
+
+func newRunDoc(s analysis.Summary) runDoc {
+	doc := runDoc{
+		Format: jsonFormat, Run: s.Run.ID, Created: s.Run.Created, Version: s.Run.Plan.Version, Suites: suites(s),
+		Attempts: s.Run.Plan.Attempts, Halt: nullIfEmpty(s.Run.Halt), Warnings: s.Warnings, Agents: []agentDoc{},
+	}
+	for _, a := range s.Agents {
+		doc.Agents = append(doc.Agents, newAgentDoc(a))
+	}
+	return doc
+}
+
+type agentDoc struct {
+	Agent string  `json:"agent"`
+	Kind  string  `json:"kind"`
+	Model *string `json:"model"`
+	analysis.Grade
+	PassRange *rangeDoc          `json:"pass_range"`
+	Repeats   []analysis.Repeats `json:"repeats"`
+
+	spendDoc
+	DiscardedUSD float64 `json:"discarded_usd"`
+	Waited       float64 `json:"waited_seconds"`
+	PerTrial     struct {
+		Steps   *stats.Spread `json:"steps"`
+		Tokens  *stats.Spread `json:"tokens"`
+		Seconds *stats.Spread `json:"seconds"`
+	} `json:"per_trial"`
+
+	Stops  map[trajectory.Stop]int  `json:"stops"`
+	Faults map[trajectory.Fault]int `json:"faults"`
+	Tags   []analysis.Slice         `json:"tags"`
+}
+
+type rangeDoc struct {
+	Low  float64 `json:"low"`
+	High float64 `json:"high"`
+}
+
+func newAgentDoc(a analysis.Agent) agentDoc {
+	doc := agentDoc{
+		Agent: a.Name, Kind: a.Kind, Model: nullIfEmpty(a.Model), Grade: a.Grade, Repeats: list(a.Repeats),
+		spendDoc: newSpendDoc(a.Spend), DiscardedUSD: roundUSD(a.DiscardedUSD), Waited: a.Waited.Seconds(),
+		Stops: a.Stops, Faults: a.Faults, Tags: list(a.Slices),
+	}
+	doc.PerTrial.Steps, doc.PerTrial.Tokens, doc.PerTrial.Seconds = a.Steps, a.Tokens, a.Seconds
+	if !a.Complete() {
+		least, most := a.PassRange()
+		doc.PassRange = &rangeDoc{least, most}
+	}
+	return doc
+}
+
+type trialDoc struct {
+	ID      string            `json:"id"`
+	Suite   string            `json:"suite"`
+	Task    string            `json:"task"`
+	Agent   string            `json:"agent"`
+	Attempt int               `json:"attempt"`
+	Outcome trial.Outcome     `json:"outcome"`
+	Score   *float64          `json:"score"`
+	Stop    *trajectory.Stop  `json:"stop"`
+	Fault   *trajectory.Fault `json:"fault"`
+	Reason  *string           `json:"reason"`
+	Answer  string            `json:"answer"`
+	Steps   int               `json:"steps"`
+	spendDoc
+	Started    time.Time          `json:"started"`
+	Seconds    float64            `json:"seconds"`
+	Waited     float64            `json:"waited_seconds"`
+	Tries      int                `json:"tries"`
+	Flagged    bool               `json:"flagged"`
+	Unenforced []sandbox.Resource `json:"unenforced"`
+}
+
+func newTrialDoc(t store.Trial, label string) trialDoc {
+	doc := trialDoc{
+		ID: t.ID, Suite: t.Task.Suite, Task: label, Agent: t.Agent, Attempt: t.Attempt,
+		Outcome: t.Outcome, Fault: nullIfEmpty(t.Fault), Reason: nullIfEmpty(t.Reason),
+		Answer: t.Answer, Steps: t.Steps, spendDoc: newSpendDoc(t.Spend),
+		Started: t.Started, Seconds: t.Elapsed.Seconds(), Waited: t.Waited.Seconds(),
+		Tries: t.Tries, Flagged: t.Flagged, Unenforced: list(t.Unenforced),
+	}
+	if t.Outcome != trial.Errored {
+		doc.Score, doc.Stop = new(t.Score), nullIfEmpty(t.Stop)
+	}
+	return doc
+}
+
+type spendDoc struct {
+	Tokens   *tokensDoc `json:"tokens"`
+	Cost     *float64   `json:"cost_usd"`
+	KnownUSD float64    `json:"known_usd"`
+}
+
+type tokensDoc struct {
+	Input  int64 `json:"input"`
+	Cached int64 `json:"cached"`
+	Output int64 `json:"output"`
+}
+
+func newSpendDoc(s trajectory.Spend) spendDoc {
+	doc := spendDoc{KnownUSD: roundUSD(s.USD)}
+	if s.UsageKnown() {
+		doc.Tokens = &tokensDoc{Input: s.Usage.Input(), Cached: s.Usage.CacheRead, Output: s.Usage.Output}
+	}
+	if s.CostKnown() {
+		doc.Cost = new(doc.KnownUSD)
+	}
+	return doc
+}
+
+// roundUSD removes what adding floating-point numbers leaves, far below the price of a token.
+func roundUSD(usd float64) float64 { return math.Round(usd*1e12) / 1e12 }
+
+func nullIfEmpty[T ~string](s T) *T {
+	if s == "" {
+		return nil
+	}
+	return &s
+}
+
+// list returns a slice that is written as an array, even if it is empty.
+func list[T any](s []T) []T {
+	if s == nil {
+		return []T{}
+	}
+	return s
+}

@@ -1,0 +1,73 @@
+package report
+
+import (
+	"io"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/trialbox/trialbox/internal/analysis"
+	"github.com/trialbox/trialbox/internal/store"
+)
+
+// Runs writes a line for each run, with the time at which it began in the local zone.
+func Runs(w io.Writer, runs []store.Overview) error {
+	var p page
+	if len(runs) == 0 {
+		p.line("No runs yet. Start one with `trialbox run starter`.")
+		return p.writeTo(w)
+	}
+	t := table{
+		header: []string{"run", "started", "suites", "agents", "passed", "unscored", "cost"},
+		right:  []int{4, 5, 6},
+		names:  []int{2, 3},
+	}
+	for _, run := range runs {
+		unscored := ""
+		if n := run.Planned - run.Passed - run.Failed; n > 0 {
+			unscored = yellow(strconv.Itoa(n))
+		}
+		t.add(bold(run.ID), run.Created.Local().Format("2006-01-02 15:04"),
+			name(strings.Join(run.Suites, ", ")), name(strings.Join(agentNames(run.Plan), ", ")),
+			strconv.Itoa(run.Passed)+"/"+strconv.Itoa(run.Planned), unscored, Cost(run.Spend))
+	}
+	p.table(&t)
+	return p.writeTo(w)
+}
+
+// RunsJSON is [Runs] as one document.
+func RunsJSON(w io.Writer, runs []store.Overview) error {
+	type overviewDoc struct {
+		Run      string    `json:"run"`
+		Created  time.Time `json:"created"`
+		Suites   []string  `json:"suites"`
+		Agents   []string  `json:"agents"`
+		Attempts int       `json:"attempts"`
+		Halt     *string   `json:"halt"`
+		analysis.Counts
+		spendDoc
+	}
+	docs := make([]overviewDoc, len(runs))
+	for i, run := range runs {
+		scored := run.Passed + run.Failed
+		docs[i] = overviewDoc{
+			Run: run.ID, Created: run.Created, Suites: list(run.Suites), Agents: agentNames(run.Plan),
+			Attempts: run.Plan.Attempts, Halt: nullIfEmpty(run.Halt), spendDoc: newSpendDoc(run.Spend),
+			Counts: analysis.Counts{
+				Planned: run.Planned, Scored: scored, Errored: run.Errored, Missing: run.Planned - scored - run.Errored, Passed: run.Passed,
+			},
+		}
+	}
+	return writeJSON(w, struct {
+		Format int           `json:"format"`
+		Runs   []overviewDoc `json:"runs"`
+	}{jsonFormat, docs})
+}
+
+func agentNames(plan store.Plan) []string {
+	names := make([]string, len(plan.Agents))
+	for i, agent := range plan.Agents {
+		names[i] = agent.Name
+	}
+	return names
+}

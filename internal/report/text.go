@@ -1,0 +1,180 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/trialbox/trialbox/internal/analysis"
+	"github.com/trialbox/trialbox/internal/plain"
+	"github.com/trialbox/trialbox/internal/stats"
+	"github.com/trialbox/trialbox/internal/store"
+	"github.com/trialbox/trialbox/internal/trajectory"
+	"github.com/trialbox/trialbox/internal/trial"
+)
+
+const inJSON = "in `trialbox report --format json`"
+
+// Text writes a run's results for a terminal. The totals come last, where they stay in sight.
+func Text(w io.Writer, s analysis.Summary) error {
+	var p page
+	size := strings.Join([]string{
+		plain.Count(len(s.Tasks), "task"), plain.Count(len(s.Agents), "agent"), plain.Count(s.Run.Plan.Attempts, "attempt"),
+	}, " × ")
+	p.line(bold("Run "+s.Run.ID) + "  " + shorten(name(strings.Join(suites(s), ", ")), 40) + "  " + dim(size))
+	if s.Passed < s.Planned && len(s.Trials) > 0 {
+		p.grid(s)
+		p.trials(s, "Failed", trial.Failed, 10)
+		p.trials(s, "Errored", trial.Errored, 5)
+	}
+	if s.Passed < s.Scored {
+		p.slices(s)
+	}
+	p.effort(s.Agents)
+	p.repeats(s.Agents)
+	p.results(s.Agents)
+	if len(s.Warnings) > 0 {
+		p.blank()
+	}
+	for _, warning := range s.Warnings {
+		p.paragraph(indent+yellow("▲")+" ", warning)
+	}
+	return p.writeTo(w)
+}
+
+func suites(s analysis.Summary) []string {
+	names, seen := []string{}, map[string]bool{}
+	for _, t := range s.Tasks {
+		if !seen[t.Suite] {
+			names, seen[t.Suite] = append(names, t.Suite), true
+		}
+	}
+	return names
+}
+
+// trials lists up to limit trials with an outcome, and why they had it.
+func (p *page) trials(s analysis.Summary, title string, outcome trial.Outcome, limit int) {
+	var all []*store.Trial
+	for i := range s.Trials {
+		if s.Trials[i].Outcome == outcome {
+			all = append(all, &s.Trials[i])
+		}
+	}
+	if len(all) == 0 {
+		return
+	}
+	// Every first attempt comes before any second, so that one task cannot fill the list.
+	slices.SortStableFunc(all, func(a, b *store.Trial) int { return cmp.Compare(a.Attempt, b.Attempt) })
+	shown := all[:min(limit, len(all))]
+
+	t := table{header: make([]string, 5), names: []int{1, 2}}
+	for _, tr := range shown {
+		agent, attempt := "", ""
+		if len(s.Agents) > 1 {
+			agent = name(tr.Agent)
+		}
+		if s.Run.Plan.Attempts > 1 {
+			attempt = fmt.Sprint("attempt ", tr.Attempt)
+		}
+		fault := ""
+		if tr.Fault != "" {
+			fault = name(string(tr.Fault)) + " fault"
+		}
+		t.add(mark(tr.Outcome, tr.Score)+" "+tr.ID, name(s.Labels[tr.Task]), agent, attempt, fault)
+	}
+	p.heading(title, "`trialbox show ID` tells the whole story")
+	for i, line := range t.lines()[1:] {
+		p.line(line)
+		if reason := shown[i].Reason; reason != "" {
+			p.line(indent + indent + dim(name(reason)))
+		}
+	}
+	p.more(len(all)-len(shown), inJSON)
+}
+
+func (p *page) results(agents []analysis.Agent) {
+	t := table{
+		header: []string{"agent", "pass rate", "score", "passed", "scored", "errored", "planned"},
+		right:  []int{3, 4, 5, 6},
+		names:  []int{0},
+	}
+	for _, a := range agents {
+		scored, errored := strconv.Itoa(a.Scored), strconv.Itoa(a.Errored)
+		if !a.Complete() {
+			scored = yellow(scored)
+		}
+		if a.Errored > 0 {
+			errored = purple(errored)
+		}
+		t.add(bold(name(a.Name)), rateEstimate(a.PassRate), scoreEstimate(a.Score), strconv.Itoa(a.Passed), scored, errored, strconv.Itoa(a.Planned))
+	}
+	p.heading("Results", "with 95% intervals")
+	p.table(&t)
+}
+
+func (p *page) repeats(agents []analysis.Agent) {
+	if len(agents) == 0 || len(agents[0].Repeats) == 0 {
+		return
+	}
+	last := len(agents[0].Repeats) - 1
+	k := agents[0].Repeats[last].K
+	t := table{header: []string{"agent", fmt.Sprintf("pass@%d (any passes)", k), fmt.Sprintf("pass^%d (all pass)", k)}, names: []int{0}}
+	show := func(e stats.Estimate) string {
+		if !e.Defined() {
+			return dim("too few attempts")
+		}
+		return rateEstimate(e)
+	}
+	for _, a := range agents {
+		t.add(name(a.Name), show(a.Repeats[last].Any), show(a.Repeats[last].All))
+	}
+	p.heading("Repeats", fmt.Sprintf("of %d attempts at a task", k))
+	p.table(&t)
+}
+
+func (p *page) effort(agents []analysis.Agent) {
+	t := table{header: []string{"agent", "steps", "time", "tokens", "all tokens", "cost", "waited"}, right: []int{4, 5, 6}, names: []int{0}}
+	for _, a := range agents {
+		var each, all, cost, waited string
+		if a.Spend != (trajectory.Spend{}) {
+			each, all, cost = spread(a.Tokens, amount), tokens(a.Spend), Cost(a.Spend)
+		}
+		if a.Waited > 0 {
+			waited = duration(a.Waited)
+		}
+		t.add(name(a.Name), spread(a.Steps, amount), spread(a.Seconds, seconds), each, all, cost, waited)
+	}
+	p.heading("Effort", "the median trial (95th percentile), then totals")
+	p.table(&t)
+	for _, a := range agents {
+		if notes := effortNotes(a); len(notes) > 0 {
+			p.paragraph(indent, name(a.Name)+": "+strings.Join(notes, "; "))
+		}
+	}
+}
+
+func effortNotes(a analysis.Agent) (notes []string) {
+	if a.Stops[trajectory.Finished] < a.Scored {
+		notes = append(notes, "stops were "+counted(a.Stops))
+	}
+	if a.Errored > 0 {
+		notes = append(notes, "faults were "+counted(a.Faults))
+	}
+	if a.DiscardedUSD > 0 {
+		notes = append(notes, Money(a.DiscardedUSD)+" went on tries that were not kept")
+	}
+	return notes
+}
+
+// counted lists names with their counts, the commonest first.
+func counted[K ~string](counts map[K]int) string {
+	var parts []string
+	for _, key := range slices.SortedFunc(maps.Keys(counts), func(a, b K) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) }) {
+		parts = append(parts, fmt.Sprint(counts[key], " ", name(string(key))))
+	}
+	return strings.Join(parts, ", ")
+}

@@ -1,0 +1,171 @@
+package report
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/trialbox/trialbox/internal/check"
+	"github.com/trialbox/trialbox/internal/plain"
+	"github.com/trialbox/trialbox/internal/sandbox"
+	"github.com/trialbox/trialbox/internal/store"
+	"github.com/trialbox/trialbox/internal/task"
+	"github.com/trialbox/trialbox/internal/trajectory"
+	"github.com/trialbox/trialbox/internal/trial"
+)
+
+// Trial writes for a terminal what happened in a whole trial, as [store.Store.FindTrial] returns it.
+func Trial(ctx context.Context, w io.Writer, st *store.Store, t store.Trial) error {
+	s, err := readStory(ctx, st, t)
+	if err != nil {
+		return err
+	}
+	var p page
+	p.line(bold("Trial "+t.ID) + "  " + dim(fmt.Sprintf("run %s, attempt %d", t.Run, t.Attempt)))
+	p.fact("task", s.label)
+	p.fact("agent", t.Agent)
+	p.trajectory(s.task.Instruction, s.events)
+	if t.Outcome != trial.Errored || t.After != "" { // after a fault, no files may mean that none could be read
+		p.changes(s.changes)
+	}
+	p.checks(t.Checks)
+	p.outcome(s)
+	return p.writeTo(w)
+}
+
+// fact writes a label and untrusted text, unless that is empty.
+func (p *page) fact(label, text string) {
+	if text != "" {
+		p.paragraph(indent+dim(fmt.Sprintf("%-9s", label)), plain.Line(text, 1000))
+	}
+}
+
+func (p *page) changes(changes []change) {
+	if len(changes) == 0 {
+		return
+	}
+	p.heading("Changed files", "")
+	shown := changes[:min(len(changes), maxDiffs)]
+	for _, c := range shown {
+		p.line(fmt.Sprintf("%s%-8s %s  %s", indent, c.Kind, shorten(name(c.Path), 64), dim(describeChange(c.Change))))
+		if _, hunks, ok := strings.Cut(c.Diff, "\n@@"); ok {
+			// A change of line ends alone must show.
+			p.quote(strings.ReplaceAll("@@"+hunks, "\r", `\x0d`), longQuote, diffStyle)
+		}
+	}
+	p.more(len(changes)-len(shown), "in `trialbox show --json`")
+}
+
+func describeChange(c task.Change) string {
+	switch {
+	case c.After == nil:
+		return ""
+	case c.After.Link != "":
+		return "link to " + name(c.After.Link)
+	case c.Before != nil && c.Before.Mode != c.After.Mode:
+		return fmt.Sprintf("%s to %s", c.Before.Mode, c.After.Mode)
+	default:
+		return task.Size(c.After.Size).String()
+	}
+}
+
+func diffStyle(line string) func(string) string {
+	switch {
+	case strings.HasPrefix(line, "+"):
+		return green
+	case strings.HasPrefix(line, "-"):
+		return red
+	default:
+		return dim
+	}
+}
+
+func (p *page) checks(checks []check.Result) {
+	if len(checks) > 0 {
+		p.heading("Checks", "")
+	}
+	for _, c := range checks {
+		outcome := trial.Failed
+		if c.Passed {
+			outcome = trial.Passed
+		}
+		p.paragraph(indent+mark(outcome, c.Score)+" "+score(c.Score)+" ", name(c.Name)+checkNotes(c))
+		p.quote(c.Message, longQuote, nil)
+		for _, part := range slices.Sorted(maps.Keys(c.Parts)) {
+			p.line(indent + indent + dim(score(c.Parts[part])+" "+name(part)))
+		}
+	}
+}
+
+func checkNotes(c check.Result) string {
+	var notes []string
+	if c.Weight != 1 {
+		notes = append(notes, fmt.Sprint("weight ", c.Weight))
+	}
+	if c.PassAt != 1 {
+		notes = append(notes, fmt.Sprint("passes at ", c.PassAt))
+	}
+	if c.Optional {
+		notes = append(notes, "optional")
+	}
+	if c.Flagged {
+		notes = append(notes, "flagged: the check itself misbehaved")
+	}
+	if len(notes) == 0 {
+		return ""
+	}
+	return "  " + dim(strings.Join(notes, ", "))
+}
+
+func (p *page) outcome(s story) {
+	verdict := fmt.Sprintf("%s, with a score of %s", s.Outcome, score(s.Score))
+	if s.Outcome == trial.Errored {
+		verdict = fmt.Sprintf("errored by a %s fault, with no score", s.Fault)
+	}
+	p.blank()
+	p.line(mark(s.Outcome, s.Score) + " " + bold(verdict))
+	p.fact("reason", s.Reason)
+	p.fact("effort", trialEffort(s.Trial))
+	if s.AnswerCut {
+		p.fact("answer", "too long, so its middle was cut")
+	}
+	var limits []string
+	if len(s.Enforced) > 0 {
+		limits = append(limits, "enforced: "+resources(s.Enforced))
+	}
+	if len(s.Unenforced) > 0 {
+		limits = append(limits, "not enforced: "+resources(s.Unenforced))
+	}
+	p.fact("limits", strings.Join(limits, "; "))
+	if s.task.Grading == task.InPlace {
+		p.fact("grading", "in place, which is the weaker kind")
+	}
+	for _, caveat := range s.task.Caveats {
+		p.fact("caveat", caveat)
+	}
+}
+
+func trialEffort(t store.Trial) string {
+	parts := []string{plain.Count(t.Steps, "step"), duration(t.Elapsed)}
+	if t.Spend != (trajectory.Spend{}) {
+		parts = append(parts, "tokens "+tokens(t.Spend), "cost "+Cost(t.Spend))
+	}
+	if t.Waited > 0 {
+		parts = append(parts, "waited "+duration(t.Waited))
+	}
+	if t.Tries > 1 {
+		parts = append(parts, fmt.Sprintf("the last of %d tries", t.Tries))
+	}
+	return strings.Join(parts, ", ")
+}
+
+func resources(all []sandbox.Resource) string {
+	names := make([]string, len(all))
+	for i, resource := range all {
+		names[i] = string(resource)
+	}
+	return strings.Join(names, ", ")
+}
