@@ -14,7 +14,7 @@ func TestOversizedRepliesAreRefused(t *testing.T) {
 	if _, err := Whole(strings.NewReader(huge)); !errors.Is(err, ErrTooLarge) {
 		t.Errorf("a whole reply: got %v", err)
 	}
-	if _, err := first(strings.NewReader(huge)); !errors.Is(err, ErrTooLarge) {
+	if err := readFirst(strings.NewReader(huge)); !errors.Is(err, ErrTooLarge) {
 		t.Errorf("an event: got %v", err)
 	}
 }
@@ -26,11 +26,11 @@ func TestDeepNestingIsRefused(t *testing.T) {
 	}
 }
 
-func first(r io.Reader) (string, error) {
-	for data, err := range Events(r) {
-		return data, err
+func readFirst(r io.Reader) error {
+	for _, err := range Events(r) {
+		return err
 	}
-	return "", nil
+	return nil
 }
 
 // BenchmarkLongEvent shows that the rate does not fall as an event grows, however small the reads.
@@ -40,7 +40,7 @@ func BenchmarkLongEvent(b *testing.B) {
 		b.Run(fmt.Sprint(size), func(b *testing.B) {
 			b.SetBytes(int64(size))
 			for b.Loop() {
-				if _, err := first(iotest.OneByteReader(strings.NewReader(event))); err != nil {
+				if err := readFirst(iotest.OneByteReader(strings.NewReader(event))); err != nil {
 					b.Fatal(err)
 				}
 			}
