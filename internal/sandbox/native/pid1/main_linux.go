@@ -3,6 +3,7 @@ package pid1
 import (
 	"fmt"
 	"os"
+	"reflect"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -131,18 +132,25 @@ func ignoreSignals() {
 			uintptr(unsafe.Pointer(set)), uintptr(unsafe.Pointer(get)), 8, 0, 0)
 	}
 	const sigIgn = 1
-	var runtimes action
-	sigaction(unix.SIGURG, nil, &runtimes)
+	var drop action
+	sigaction(unix.SIGURG, nil, &drop) // for the runtime's flags and its way back from a handler
+	drop.handler = uint64(reflect.ValueOf(dropSignal).Pointer())
 	for signal := unix.Signal(1); signal <= 64; signal++ {
 		switch signal {
 		case unix.SIGCHLD, unix.SIGURG, unix.SIGCONT, unix.SIGTSTP, unix.SIGTTIN, unix.SIGTTOU:
-		case 32, 33, 34: // the C library's, which the runtime would not restore; its handler drops them
-			sigaction(signal, &runtimes, nil)
+		case 32, 33, 34: // the C library's, which the runtime would not restore; exec undoes a handler
+			sigaction(signal, &drop, nil)
 		default:
 			sigaction(signal, &action{handler: sigIgn}, nil)
 		}
 	}
 }
+
+// dropSignal is called by the kernel, and must compile to a bare return.
+//
+//go:nosplit
+//go:norace
+func dropSignal() {}
 
 func closeAll(fds []int) {
 	for _, fd := range fds {

@@ -1,0 +1,7 @@
+package native
+
+import "time"
+
+func (b *Backend) SetGrace(grace time.Duration) { b.grace = grace }
+
+func (b *Backend) KeeperPID() int { return b.keeper.process.Pid }
