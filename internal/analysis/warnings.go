@@ -31,7 +31,7 @@ func warnings(s Summary) []string {
 	w.tasks()
 	for _, a := range s.Agents {
 		if a.Kind == "scripted" {
-			w.warn("%s follows a fixed script and is not a model, so its results only show what a report looks like", a.Name)
+			w.warn("%s follows a fixed script and is not a model; its results say nothing of any model", a.Name)
 		}
 	}
 	return w.found
@@ -51,7 +51,7 @@ func (w *warner) unscored() {
 			w.Missing, plain.Count(w.Planned, "trial"), why, w.Run.ID)
 	}
 	if w.Errored > 0 {
-		w.warn("%s errored, which is not the agent's failure and gives no score; try again with `trialbox run --resume %s --retry-errors`",
+		w.warn("%s errored through no failure of the agent's, and got no score; try again with `trialbox run --resume %s --retry-errors`",
 			plain.Count(w.Errored, "trial"), w.Run.ID)
 	}
 	for _, a := range w.Agents {

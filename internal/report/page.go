@@ -36,7 +36,7 @@ func shorten(s string, width int) string {
 	if have <= width {
 		return s
 	}
-	head := ansi.Truncate(s, width/2, "…")
+	head := ansi.Truncate(s, width*2/5, "…")
 	// A wide character that straddles the cut is kept, so cut one column more than is needed.
 	return head + ansi.TruncateLeft(s, have-(width-lipgloss.Width(head))+1, "")
 }
@@ -73,11 +73,18 @@ func (p *page) paragraph(lead, text string) {
 	}
 }
 
-// wrap breaks lines at spaces where it can, but not at the hyphens of flags and names, which people copy.
+// wrap breaks lines at spaces where it can. It keeps whole what people copy: hyphenated names, and `commands`.
 func wrap(text string, width int) string {
-	const standIn = "\U0010fffd" // for private use, and one column wide
-	wrapped := lipgloss.Wrap(strings.ReplaceAll(text, "-", standIn), width, "")
-	return ansi.Hardwrap(strings.ReplaceAll(wrapped, standIn, "-"), width, true)
+	if lipgloss.Width(text) <= width {
+		return text
+	}
+	const hyphen, space = "\U0010fffc", "\U0010fffd" // for private use, and one column wide
+	spans := strings.Split(strings.ReplaceAll(text, "-", hyphen), "`")
+	for i := 1; i < len(spans)-1; i += 2 {
+		spans[i] = strings.ReplaceAll(spans[i], " ", space)
+	}
+	wrapped := lipgloss.Wrap(strings.Join(spans, "`"), width, "")
+	return ansi.Hardwrap(strings.NewReplacer(hyphen, "-", space, " ").Replace(wrapped), width, true)
 }
 
 // more notes that n things were left out, if any were.

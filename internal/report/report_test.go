@@ -129,6 +129,14 @@ func TestErroredTrial(t *testing.T) {
 	golden(t, "errored.txt", f.steady(screen(t, func(w io.Writer) error { return Trial(t.Context(), w, f.store, errored) })))
 }
 
+func TestLongAnswerIsClipped(t *testing.T) {
+	var p page
+	p.quote(strings.Repeat("长x-`", 1<<16), longQuote, nil)
+	if lines := strings.Count(screen(t, p.writeTo), "\n"); lines != longQuote+1 {
+		t.Errorf("got %d lines, want %d and a note", lines, longQuote)
+	}
+}
+
 func TestRuns(t *testing.T) {
 	run := func(id string, agents ...task.Agent) store.Run {
 		return store.Run{ID: id, Created: noon(), Plan: store.Plan{Agents: agents, Attempts: 1}}
@@ -170,7 +178,8 @@ func TestFormats(t *testing.T) {
 		{Cost(trajectory.Spend{Unpriced: 1}), "unknown"}, {Cost(trajectory.Spend{USD: 2, Unmetered: 1}), "≥$2.00"},
 		{percent(0), "0"}, {percent(0.00001), "0.1"}, {percent(0.996), "99.6"}, {percent(0.99999), "99.9"}, {percent(1), "100"},
 		{score(0.001), "0.01"}, {score(0.999), "0.99"}, {amount(0), "0"}, {amount(999), "999"}, {amount(3150), "3.1k"},
-		{shorten("一二三四五六七八", 9), "一…六七八"},
+		{shorten("一二三四五六七八", 10), "一…六七八"},
+		{wrap("go on with `run --resume x`", 20), "go on with\n`run --resume x`"},
 	} {
 		if c[0] != c[1] {
 			t.Errorf("got %q, want %q", c[0], c[1])

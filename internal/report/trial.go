@@ -50,7 +50,11 @@ func (p *page) changes(changes []change) {
 	p.heading("Changed files", "")
 	shown := changes[:min(len(changes), maxDiffs)]
 	for _, c := range shown {
-		p.line(fmt.Sprintf("%s%-8s %s  %s", indent, c.Kind, shorten(name(c.Path), 64), dim(describeChange(c.Change))))
+		line := fmt.Sprintf("%s%-8s %s", indent, c.Kind, shorten(name(c.Path), 64))
+		if c.After != nil {
+			line += "  " + dim(describeChange(c.Change))
+		}
+		p.line(line)
 		if _, hunks, ok := strings.Cut(c.Diff, "\n@@"); ok {
 			// A change of line ends alone must show.
 			p.quote(strings.ReplaceAll("@@"+hunks, "\r", `\x0d`), longQuote, diffStyle)
@@ -61,8 +65,6 @@ func (p *page) changes(changes []change) {
 
 func describeChange(c task.Change) string {
 	switch {
-	case c.After == nil:
-		return ""
 	case c.After.Link != "":
 		return "link to " + name(c.After.Link)
 	case c.Before != nil && c.Before.Mode != c.After.Mode:
