@@ -47,7 +47,7 @@ func summarizeAgent(spec task.Agent, cells []Cell, attempts int, ledger trajecto
 				continue
 			}
 			a.Stops[t.Stop]++
-			steps, seconds = append(steps, float64(t.Steps)), append(seconds, t.Elapsed.Seconds())
+			steps, seconds = append(steps, float64(t.Steps)), append(seconds, float64(t.Elapsed)/float64(time.Second))
 			if t.Spend.UsageKnown() {
 				tokens = append(tokens, float64(t.Spend.Usage.Total()))
 			}

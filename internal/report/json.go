@@ -27,7 +27,7 @@ func JSON(ctx context.Context, w io.Writer, s analysis.Summary, st *store.Store)
 		return err
 	}
 	out := bufio.NewWriter(w) // keeps its first error for Flush
-	out.WriteString(string(bytes.TrimSuffix(buf.Bytes(), []byte("\n}\n"))) + ",\n  \"trials\": [")
+	_, _ = out.WriteString(string(bytes.TrimSuffix(buf.Bytes(), []byte("\n}\n"))) + ",\n  \"trials\": [")
 
 	encoder, separator := newEncoder(&buf), "\n    "
 	for t, err := range st.WithAnswers(ctx, s.Trials) {
@@ -44,7 +44,7 @@ func JSON(ctx context.Context, w io.Writer, s analysis.Summary, st *store.Store)
 		}
 		separator = ",\n    "
 	}
-	out.WriteString("\n  ]\n}\n")
+	_, _ = out.WriteString("\n  ]\n}\n")
 	return out.Flush()
 }
 
@@ -113,7 +113,7 @@ type rangeDoc struct {
 func newAgentDoc(a analysis.Agent) agentDoc {
 	doc := agentDoc{
 		Agent: a.Name, Kind: a.Kind, Model: nullIfEmpty(a.Model), Grade: a.Grade, Repeats: list(a.Repeats),
-		spendDoc: newSpendDoc(a.Spend), DiscardedUSD: roundUSD(a.DiscardedUSD), Waited: a.Waited.Seconds(),
+		spendDoc: newSpendDoc(a.Spend), DiscardedUSD: roundUSD(a.DiscardedUSD), Waited: inSeconds(a.Waited),
 		Stops: a.Stops, Faults: a.Faults, Tags: list(a.Slices),
 	}
 	doc.PerTrial.Steps, doc.PerTrial.Tokens, doc.PerTrial.Seconds = a.Steps, a.Tokens, a.Seconds
@@ -151,7 +151,7 @@ func newTrialDoc(t store.Trial, label string) trialDoc {
 		ID: t.ID, Suite: t.Task.Suite, Task: label, Agent: t.Agent, Attempt: t.Attempt,
 		Outcome: t.Outcome, Fault: nullIfEmpty(t.Fault), Reason: nullIfEmpty(t.Reason),
 		Answer: t.Answer, Steps: t.Steps, spendDoc: newSpendDoc(t.Spend),
-		Started: t.Started, Seconds: t.Elapsed.Seconds(), Waited: t.Waited.Seconds(),
+		Started: t.Started, Seconds: inSeconds(t.Elapsed), Waited: inSeconds(t.Waited),
 		Tries: t.Tries, Flagged: t.Flagged, Unenforced: list(t.Unenforced),
 	}
 	if t.Outcome != trial.Errored {
@@ -200,3 +200,6 @@ func list[T any](s []T) []T {
 	}
 	return s
 }
+
+// inSeconds gives 1.68 where [time.Duration.Seconds] gives 1.6800000000000002.
+func inSeconds(d time.Duration) float64 { return float64(d) / float64(time.Second) }

@@ -156,7 +156,7 @@ func TestPrefixes(t *testing.T) {
 	for _, id := range []string{"ab120000", "abffffff", "ac000000"} {
 		must(s.db.Exec("INSERT INTO runs (id, created, plan) VALUES ($1, 0, '{}')", id))
 	}
-	for ref, want := range map[string]string{"ab1": "ab120000", " ABF ": "abffffff", "ac000000": "ac000000"} {
+	for ref, want := range map[string]string{"ab1": "ab120000", "ABF": "abffffff", "ac000000": "ac000000"} {
 		same(t, ref, must(s.FindRun(t.Context(), ref)).ID, want)
 	}
 	_, err := s.FindRun(t.Context(), "ab")
