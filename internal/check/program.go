@@ -96,10 +96,11 @@ func ownProgram(command string) (program, hidden string) {
 	const (
 		comments    = `(?:\s*#.*\n)*\s*`
 		assignments = `((?:\w+=[\w./:,-]*[ \t]+)*)`
-		word        = `([\w./+-]+)`
+		name        = `([\w./+-]+)`
+		argument    = `(?:[ \t]+(` + task.HiddenDir + `/[\w./+-]+))?`
+		wordEnd     = `(?:[ \t]*(?:$|[\n;|&<>])|[ \t]+[^\s(])` // before "(", it names a function
 	)
-	words := regexp.MustCompile(`^` + comments + assignments + word + `(?:[ \t]+(` + task.HiddenDir + `/[\w./+-]+))?(?:[ \t]*(?:$|[\n;|&<>])|[ \t]+[^\s(])`).
-		FindStringSubmatch(command)
+	words := regexp.MustCompile(`^` + comments + assignments + name + argument + wordEnd).FindStringSubmatch(command)
 	if words == nil || strings.Contains(" "+words[1], " PATH=") {
 		return "", ""
 	}

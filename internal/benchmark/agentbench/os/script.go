@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"al.essio.dev/pkg/shellescape"
 )
 
 // standIns do what upstream's script files do, so that the task files alone are enough.
@@ -41,7 +43,7 @@ func (s script) shell() (string, error) {
 	case s.Language == "" || s.Language == "bash":
 		return s.Code, nil
 	case s.Language == "python":
-		return `python3 -c '` + strings.ReplaceAll(s.Code, `'`, `'\''`) + `' "$@"`, nil
+		return "python3 -c " + shellescape.Quote(s.Code) + ` "$@"`, nil
 	}
 	return "", fmt.Errorf("script language %q is not supported; use bash or python", s.Language)
 }

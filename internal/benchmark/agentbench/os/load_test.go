@@ -1,0 +1,134 @@
+package agentbenchos
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/trialbox/trialbox/internal/task"
+)
+
+const plainTask = `{"description": "Which colour?", "evaluation": {"match": "red"}}`
+
+func write(t *testing.T, files map[string]string) string {
+	t.Helper()
+	dir := t.TempDir()
+	for name, text := range files {
+		path := filepath.Join(dir, name)
+		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return dir
+}
+
+func loadOne(t *testing.T, text string) task.Task {
+	t.Helper()
+	tasks, err := Load(filepath.Join(write(t, map[string]string{"one.json": text}), "one.json"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return tasks[0]
+}
+
+func TestLoadKeepsUpstreamIDs(t *testing.T) {
+	const data = "data/os_interaction/data"
+	checkout := write(t, map[string]string{
+		data + "/1/a.json":      "\ufeff[" + plainTask + ",\r\n" + plainTask + "]",
+		data + "/1/._a.json":    "\x00",
+		data + "/4/B.json":      plainTask,
+		data + "/dev.json":      plainTask,
+		data + "/6-backup.json": plainTask,
+	})
+	all := "std-001-a-00000 std-001-a-00001 std-004-B-00000"
+	for path, want := range map[string]string{
+		".":                   all,
+		"data/os_interaction": all,
+		data:                  all,
+		data + "/4":           "std-004-B-00000",
+		data + "/4/B.json":    "std-004-B-00000",
+		data + "/dev.json":    "dev-001-dev-00000",
+	} {
+		tasks, err := Load(filepath.Join(checkout, path))
+		var ids []string
+		for _, loaded := range tasks {
+			ids = append(ids, loaded.ID)
+		}
+		if got := strings.Join(ids, " "); err != nil || got != want {
+			t.Errorf("%s: got %s, %v; want %s", path, got, err, want)
+		}
+	}
+	if tasks, _ := Load(checkout); !strings.Contains(strings.Join(tasks[0].Caveats, " "), "holds 3 tasks") {
+		t.Errorf("a part of the split has the caveats %q", tasks[0].Caveats)
+	}
+}
+
+func TestLoadEnvironmentAndSolution(t *testing.T) {
+	got := loadOne(t, `{"description": "d", "create": {"init": ["one", {"code": "two"}]}, "start": "cd /tmp", "evaluation": {"match": "red"}}`)
+	want := task.Environment{Image: "host", Network: "none", Workdir: "/", Shell: task.PersistentShell, Setup: []string{"one", "two"}, ShellStart: "cd /tmp"}
+	if diff := cmp.Diff(want, got.Environment); diff != "" {
+		t.Errorf("environment (-want +got):\n%s", diff)
+	}
+	if diff := cmp.Diff(&task.Solution{Actions: []task.Action{{Say: "red"}}}, got.Solution); diff != "" {
+		t.Errorf("solution (-want +got):\n%s", diff)
+	}
+}
+
+func TestLoadErrors(t *testing.T) {
+	checked := func(check string) string { return `{"description": "d", "evaluation": {"check": ` + check + `}}` }
+	for text, want := range map[string]string{
+		"":                                 "not a whole JSON file",
+		"[\n" + plainTask[:20]:             "a.json:2: not a whole JSON file",
+		"[]":                               "holds no tasks",
+		"[" + plainTask + `, {"q": 1}]`:    "entry 1 is not an operating-system task",
+		checked(`[null]`):                  "it has none",
+		checked(`{"file": "new.sh"}`):      `script file "new.sh"`,
+		checked(`{"file": "check/in.py"}`): "no earlier script's output",
+		checked(`{"language": "c", "code": "x"}`): `language "c"`,
+	} {
+		if _, err := Load(write(t, map[string]string{"1/a.json": text})); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want an error with %q", text, err, want)
+		}
+	}
+	for path, want := range map[string]string{t.TempDir(): "found no task files", filepath.Join(t.TempDir(), "gone"): "no such file"} {
+		if _, err := Load(path); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want an error with %q", err, want)
+		}
+	}
+}
+
+func TestLoadPublishedData(t *testing.T) {
+	root := os.Getenv("TRIALBOX_TEST_AGENTBENCH")
+	if root == "" {
+		t.Skip("set TRIALBOX_TEST_AGENTBENCH to a folder that holds os/v0.2")
+	}
+	groups, faults := map[string]int{}, 0
+	for _, path := range []string{"os/v0.2", "os/v0.2/dev.json"} {
+		tasks, err := Load(filepath.Join(root, path))
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, loaded := range tasks {
+			groups[loaded.Tags["group"]]++
+			if loaded.Tags["known_fault"] != "none" {
+				faults++
+			}
+			if loaded.Solution == nil || len(loaded.Caveats) != 1 {
+				t.Errorf("%s has the solution %v and the caveats %q", loaded.ID, loaded.Solution, loaded.Caveats)
+			}
+		}
+	}
+	want := map[string]int{"1": 7, "2": 5, "3": 6, "4": 19, "5": 10, "6": 9, "7": 88, "dev": 26}
+	if diff := cmp.Diff(want, groups); diff != "" {
+		t.Errorf("tasks by group (-want +got):\n%s", diff)
+	}
+	if faults != 16 {
+		t.Errorf("%d tasks have a known fault, want 16", faults)
+	}
+}
