@@ -73,14 +73,14 @@ func (f *Failure) Problem() Problem {
 			return QuotaSpent
 		}
 		return Throttled
+	case f.Mentions("failed to parse input at pos", "failed to parse tool call",
+		"model produced output that does not match", "error parsing tool call", "tool_use_failed"):
+		return Unparsable // before other wording, since these go on to quote the model
 	case f.Mentions("context_length_exceeded", "model_context_window_exceeded", "exceed_context_size_error",
 		"maximum context length", "prompt is too long", "exceeds the context window", "exceed context limit",
 		"range of input length", "longer than the maximum model length"),
 		f.Mentions("input token count") && f.Mentions("exceeds the maximum"):
 		return Overflow
-	case f.Mentions("failed to parse input at pos", "failed to parse tool call",
-		"model produced output that does not match", "error parsing tool call", "tool_use_failed"):
-		return Unparsable
 	}
 	switch f.Status {
 	case http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusProxyAuthRequired:

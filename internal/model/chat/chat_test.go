@@ -128,6 +128,9 @@ func TestErrorsInsideAStream(t *testing.T) {
 		`{"choices":[{"finish_reason":"insufficient_system_resource"}]}`:                     model.Unavailable,
 		`{"choices":[{"finish_reason":"model_context_window_exceeded"}]}`:                    model.Overflow,
 		`{"error":{"code":500,"message":"Failed to parse input at pos 12: <tool_call>{\""}}`: model.Unparsable,
+
+		// As llama.cpp b9222 sent it, when its model wrote bytes that are not UTF-8.
+		`{"error":{"code":500,"message":"Failed to parse input at pos 22: The maximum context length���","type":"server_error"}}`: model.Unparsable,
 	} {
 		_, err := read(event, done)
 		if failure, ok := errors.AsType[*model.Failure](err); !ok || (chat.Dialect{}).Classify(failure) != want {
