@@ -60,6 +60,14 @@ func memoryLimit(m *machine) {
 		}
 	}
 	m.want("echo alive", "alive")
+
+	// Files may use up the memory, and no process can be killed to free it. Commands may then fail, but not the sandbox.
+	for range 10 {
+		m.run(sandbox.Command{Script: "head -c 100M /dev/zero >>/dev/shm/fill"})
+	}
+	m.check(m.KillAll(m.Context()))
+	m.check(m.put(entry{File: sandbox.File{Path: "/dev/shm/fill", Removed: true}}))
+	m.want("echo alive", "alive")
 }
 
 func diskLimit(m *machine) {

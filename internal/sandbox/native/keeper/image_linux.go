@@ -132,7 +132,7 @@ func (b *builder) programs(dir string, hide []string) wire.Layer {
 	if dir == "/usr" {
 		// Without root, the host's directories belong to no one in the sandbox. These become its own.
 		for name := range strings.FieldsSeq("bin sbin lib include share src local local/bin local/sbin local/lib local/etc local/include local/share local/src") {
-			if real, err := filepath.EvalSymlinks("/usr/" + name); err == nil && real == "/usr/"+name {
+			if resolved, err := filepath.EvalSymlinks("/usr/" + name); err == nil && resolved == "/usr/"+name {
 				b.dir(top+"/"+name, 0o755)
 			}
 		}
