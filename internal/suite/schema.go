@@ -1,0 +1,70 @@
+package suite
+
+import (
+	"encoding/json"
+	"maps"
+	"reflect"
+	"slices"
+
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/trialbox/trialbox/internal/agent"
+	"github.com/trialbox/trialbox/internal/yamlfile"
+)
+
+type schemas = map[string]*jsonschema.Schema
+
+// Schemas returns JSON Schema for editors, under the keys task, suite, agent and config.
+func (l Loader) Schemas() map[string][]byte {
+	format := newFormat()
+	inTask := schemas{"checks": newCheckReader(l.Checks, format).schema()}
+	taskSchema := format.Schema(reflect.TypeFor[taskFields](), inTask)
+	inSuite := schemas{"defaults": taskSchema, "tasks": format.Schema(reflect.TypeFor[inlineTask](), inTask)}
+
+	documents := make(map[string][]byte)
+	for name, schema := range (schemas{
+		"task":   taskSchema,
+		"suite":  format.Schema(reflect.TypeFor[suiteFields](), inSuite),
+		"agent":  l.agentSchema(format),
+		"config": format.Schema(reflect.TypeFor[Config](), nil),
+	}) {
+		schema.Schema, schema.Title = "https://json-schema.org/draft/2020-12/schema", "Trialbox "+name
+		data, err := json.MarshalIndent(schema, "", "  ")
+		if err != nil {
+			panic(err) // the schemas come from Go types alone
+		}
+		documents[name] = append(data, '\n')
+	}
+	return documents
+}
+
+func (c *checkReader) schema() *jsonschema.Schema {
+	settings := schemas{}
+	var exactlyOne []*jsonschema.Schema
+	for _, name := range c.names {
+		settings[name] = c.format.Schema(c.kinds[name].Settings, nil)
+		exactlyOne = append(exactlyOne, &jsonschema.Schema{Required: []string{name}})
+	}
+	schema := c.format.Schema(c.shape, settings)
+	schema.Types, schema.OneOf = []string{"object"}, exactlyOne
+	return schema
+}
+
+// agentSchema has one alternative for each kind.
+func (l Loader) agentSchema(format *yamlfile.Format) *jsonschema.Schema {
+	schema := &jsonschema.Schema{}
+	for _, name := range slices.Sorted(maps.Keys(l.Agents)) {
+		kind := l.Agents[name]
+		one := format.Schema(agentShape(kind), nil)
+		one.Title, one.Description = name, kind.Summary
+		one.Properties["kind"].Types, one.Properties["kind"].Enum = nil, []any{name}
+		if name != agent.React {
+			one.Types, one.Required = []string{"object"}, append(one.Required, "kind")
+		}
+		if kind.Model == agent.NoModel {
+			delete(one.Properties, "model")
+		}
+		schema.AnyOf = append(schema.AnyOf, one)
+	}
+	return schema
+}

@@ -1,0 +1,73 @@
+// Package suite turns the files that users write into data: tasks, suites, agents and trialbox.yaml.
+//
+// An error about files has one line for each mistake in any of them, with its place and remedy.
+package suite
+
+import (
+	"context"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/trialbox/trialbox/internal/agent"
+	"github.com/trialbox/trialbox/internal/blob"
+	"github.com/trialbox/trialbox/internal/check"
+	"github.com/trialbox/trialbox/internal/task"
+)
+
+// A Loader reads files that may name the kinds it is given. It is safe for concurrent use.
+type Loader struct {
+	Checks check.Kinds
+	Agents agent.Kinds
+	Blobs  blob.Store // receives the files of tasks, once all have loaded without a mistake
+}
+
+// Load returns the tasks in a folder, a suite.yaml or a task.yaml. Each belongs to the nearest suite.yaml
+// at or above it, even one outside the given path. A folder's inline tasks come first, as written,
+// then its own task, then its subfolders in name order.
+func (l Loader) Load(ctx context.Context, given string) ([]task.Task, error) {
+	absolute, err := filepath.Abs(given)
+	if err != nil {
+		return nil, err
+	}
+	root := filepath.VolumeName(absolute) + string(filepath.Separator)
+	show := func(name string) string {
+		onDisk := filepath.Join(root, filepath.FromSlash(name))
+		if relative, err := filepath.Rel(absolute, onDisk); err == nil {
+			return filepath.Join(given, relative)
+		}
+		return onDisk
+	}
+	name := path.Clean(filepath.ToSlash(strings.TrimPrefix(absolute, root)))
+	return l.load(ctx, os.DirFS(root), name, show)
+}
+
+// LoadFS is [Loader.Load] for a name in any file system.
+func (l Loader) LoadFS(ctx context.Context, fsys fs.FS, name string) ([]task.Task, error) {
+	return l.load(ctx, fsys, name, path.Clean)
+}
+
+func (l Loader) load(ctx context.Context, fsys fs.FS, name string, show func(string) string) ([]task.Task, error) {
+	r := &reader{fsys: fsys, show: show, format: newFormat(), ids: map[task.Key]string{}, inherited: inheritedMistakes{}}
+	r.checks = newCheckReader(l.Checks, r.format)
+	r.start(ctx, name)
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	r.inherited.report()
+	if err := r.mistakes.Err(); err != nil {
+		return nil, err
+	}
+	if len(r.tasks) == 0 {
+		r.mistakes.Refuse(show(name), "has no tasks; add a folder with a task.yaml in it, or list them under tasks: in suite.yaml")
+		return nil, r.mistakes.Err()
+	}
+	for _, upload := range r.uploads {
+		if err := r.store(ctx, l.Blobs, upload); err != nil {
+			return nil, err
+		}
+	}
+	return r.tasks, nil
+}
