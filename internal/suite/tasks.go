@@ -47,7 +47,7 @@ func (r *reader) readSuite(f folder) *suite {
 	s := &suite{name: fields.Name, inline: fields.Tasks, broken: !ok}
 	if fields.Defaults != nil {
 		s.defaults.own = fields.Defaults
-		s.broken = !r.format.Decode(fields.Defaults, "defaults", &s.defaults.taskFields)
+		s.broken = !r.format.Decode(fields.Defaults, "defaults", &s.defaults.taskFields) || s.broken
 		r.readOwnParts(&s.defaults)
 	}
 	return s

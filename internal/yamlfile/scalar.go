@@ -89,8 +89,11 @@ func decodeInt(n *Node, v reflect.Value, of field) bool {
 		n.Refuse("%s cannot be %s; write a whole number of at most 18 digits, like 2000", of.name, quote(n.text))
 		return false
 	}
+	if !n.inRange(float64(i), of) {
+		return false
+	}
 	v.SetInt(i)
-	return n.inRange(float64(i), of)
+	return true
 }
 
 func decodeFloat(n *Node, v reflect.Value, of field) bool {
@@ -99,8 +102,11 @@ func decodeFloat(n *Node, v reflect.Value, of field) bool {
 		n.Refuse("%s cannot be %s; write a number like 2 or 0.5", of.name, quote(n.text))
 		return false
 	}
+	if !n.inRange(x, of) {
+		return false
+	}
 	v.SetFloat(x)
-	return n.inRange(x, of)
+	return true
 }
 
 // parseDecimal reads a finite number in base 10.
