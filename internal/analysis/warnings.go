@@ -47,12 +47,12 @@ func (w *warner) unscored() {
 		if w.Run.Halt != "" {
 			why = " (" + plain.Line(w.Run.Halt, 500) + ")"
 		}
-		w.warn("the run is incomplete, with %d of %s not recorded%s; go on with `trialbox run --resume %s`",
-			w.Missing, plain.Count(w.Planned, "trial"), why, w.Run.ID)
+		w.warn("the run is incomplete, with %d of %s not recorded%s; --resume goes on with it",
+			w.Missing, plain.Count(w.Planned, "trial"), why)
 	}
 	if w.Errored > 0 {
-		w.warn("%s errored through no failure of the agent's, and got no score; try again with `trialbox run --resume %s --retry-errors`",
-			plain.Count(w.Errored, "trial"), w.Run.ID)
+		w.warn("%s errored through no failure of the agent's, and got no score; --resume with --retry-errors tries again",
+			plain.Count(w.Errored, "trial"))
 	}
 	for _, a := range w.Agents {
 		if a.Complete() {

@@ -1,0 +1,142 @@
+// Package cli is the trialbox command. Results go to standard output, and all else to standard error.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/charmbracelet/colorprofile"
+	"github.com/spf13/cobra"
+
+	"github.com/trialbox/trialbox/internal/plain"
+)
+
+const (
+	defaultStore  = ".trialbox"
+	defaultConfig = "trialbox.yaml"
+)
+
+// An app is one invocation: all that the command touches, and the flags that every command shares.
+type app struct {
+	environ        []string
+	stdout, stderr io.Writer
+
+	storeDir   string
+	configPath string
+}
+
+// Main runs the command and returns its exit status.
+func Main(args, environ []string, stdout, stderr io.Writer) int {
+	ctx, stop := interruptible()
+	defer stop()
+	a := &app{environ: environ, stdout: stdout, stderr: stderr}
+	root := a.rootCommand()
+	root.SetArgs(args)
+	err := root.ExecuteContext(ctx)
+	if err != nil && err.Error() != "" {
+		fmt.Fprintln(stderr, "trialbox:", plain.Text(err.Error()))
+	}
+	return exitStatus(ctx, err)
+}
+
+var errInterrupted = errors.New("interrupted")
+
+// interruptible returns a context that the first signal ends. The second ends the process.
+func interruptible() (context.Context, func()) {
+	ctx, cancel := context.WithCancelCause(context.Background())
+	signals := make(chan os.Signal, 2)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	go func() {
+		if _, ok := <-signals; ok {
+			cancel(errInterrupted)
+		}
+		if _, ok := <-signals; ok {
+			os.Exit(exitInterrupted)
+		}
+	}()
+	return ctx, func() {
+		signal.Stop(signals)
+		close(signals)
+		cancel(nil)
+	}
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "trialbox",
+		Short: "A test runner for AI agents",
+		Long: `Trialbox runs AI agents on tasks in sandboxes, grades the state they left
+with checks they never saw, and says how sure each number is.
+
+For a first result, with no key: trialbox run starter`,
+		Version:       version(),
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
+	root.SetFlagErrorFunc(usageError)
+	root.PersistentFlags().StringVar(&a.storeDir, "store", defaultStore, "the `folder` that holds runs")
+	root.PersistentFlags().StringVar(&a.configPath, "config", "", "the `file` that names providers and prices (default "+defaultConfig+", if there is one)")
+	root.AddCommand(
+		a.runCommand(), a.reportCommand(), a.showCommand(), a.listCommand(), a.pruneCommand(),
+		a.initCommand(), a.schemaCommand(), a.doctorCommand(),
+	)
+	return root
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
+
+func usageError(cmd *cobra.Command, err error) error {
+	return fmt.Errorf("%w\nusage: %s\nsee %s --help", err, cmd.UseLine(), cmd.CommandPath())
+}
+
+// arguments makes a wrong number of arguments print the synopsis.
+func arguments(valid cobra.PositionalArgs) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if err := valid(cmd, args); err != nil {
+			return usageError(cmd, err)
+		}
+		return nil
+	}
+}
+
+func (a *app) lookupEnv(name string) (string, bool) {
+	for _, entry := range slices.Backward(a.environ) {
+		if value, ok := strings.CutPrefix(entry, name+"="); ok {
+			return value, true
+		}
+	}
+	return "", false
+}
+
+func (a *app) getenv(name string) string {
+	value, _ := a.lookupEnv(name)
+	return value
+}
+
+// styled returns a writer that passes on as much of a text's styling as w should show.
+func (a *app) styled(w io.Writer) io.Writer {
+	if a.getenv("NO_COLOR") != "" {
+		return &colorprofile.Writer{Forward: w, Profile: colorprofile.NoTTY}
+	}
+	return colorprofile.NewWriter(w, a.environ)
+}
+
+// say tells the user something that is not a result.
+func (a *app) say(format string, args ...any) {
+	fmt.Fprintln(a.stderr, plain.Text(fmt.Sprintf(format, args...)))
+}

@@ -1,0 +1,156 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/trialbox/trialbox/internal/agent"
+	"github.com/trialbox/trialbox/internal/model"
+	"github.com/trialbox/trialbox/internal/run"
+	"github.com/trialbox/trialbox/internal/sandbox/native"
+	"github.com/trialbox/trialbox/internal/secret"
+	"github.com/trialbox/trialbox/internal/store"
+	"github.com/trialbox/trialbox/internal/task"
+	"github.com/trialbox/trialbox/internal/trial"
+)
+
+// equip gives a planned run its agents and its host, or refuses it before anything is spent.
+// If it succeeds, the caller closes the host's sandboxes.
+func (a *app) equip(ctx context.Context, runner *run.Runner) error {
+	catalog, err := a.catalog()
+	if err != nil {
+		return err
+	}
+	plan, loader := runner.Run.Plan, newLoader(runner.Store.Blobs())
+	passed, envErr := a.passedVariables(plan.Env)
+	errs := []error{envErr, refuseWrittenKeys(catalog.Secrets(), plan, runner.Tasks)}
+
+	runner.Agents = map[string]agent.Agent{}
+	needsSandbox := false
+	for _, spec := range plan.Agents {
+		built, err := buildAgent(loader.Agents, catalog, spec, plan.Budget)
+		if err == nil {
+			var sandboxed bool
+			sandboxed, err = fitAll(built, runner.Tasks)
+			needsSandbox = needsSandbox || sandboxed
+		}
+		if err != nil {
+			errs = append(errs, fmt.Errorf("agent %s: %w", spec.Name, err))
+		}
+		runner.Agents[spec.Name] = built
+	}
+	if err := errors.Join(errs...); err != nil {
+		return err
+	}
+
+	sandboxes := native.New(native.Options{Hide: a.privatePaths(plan.Origin)})
+	if needsSandbox {
+		if _, err := sandboxes.Describe(ctx); err != nil {
+			return errors.Join(err, sandboxes.Close())
+		}
+	}
+	secrets := maps.Clone(passed)
+	maps.Copy(secrets, catalog.Secrets())
+	runner.Host = &trial.Host{Sandboxes: sandboxes, Blobs: loader.Blobs, Checks: loader.Checks, Secrets: secret.New(secrets)}
+	for _, name := range plan.Env {
+		runner.Host.Env = append(runner.Host.Env, name+"="+passed[name])
+	}
+	return nil
+}
+
+func buildAgent(kinds agent.Kinds, catalog *model.Catalog, spec task.Agent, budget float64) (agent.Agent, error) {
+	kind, ok := kinds[spec.Kind]
+	if !ok {
+		return nil, fmt.Errorf("this version has no agent of kind %q; upgrade Trialbox", spec.Kind)
+	}
+	if spec.Model == "" {
+		return kind.New(spec.Settings, nil)
+	}
+	client, err := catalog.Client(spec.Model)
+	if err != nil {
+		return nil, err
+	}
+	if budget > 0 && !client.Priced() {
+		return nil, fmt.Errorf("%s has no price, so --budget cannot be enforced; give it one under its provider's prices in %s", spec.Model, defaultConfig)
+	}
+	return kind.New(spec.Settings, client)
+}
+
+// fitAll reports whether the agent needs a sandbox for any of the tasks, or names those that it cannot attempt.
+func fitAll(actor agent.Agent, tasks []task.Task) (sandboxed bool, err error) {
+	var unfit []string
+	for _, spec := range tasks {
+		fitted, fitErr := actor.Fit(spec)
+		if fitErr != nil {
+			unfit, err = append(unfit, spec.ID), fitErr
+		}
+		sandboxed = sandboxed || fitted.Environment.HasSandbox()
+	}
+	if err != nil {
+		return false, fmt.Errorf("for %s, %w", someOf(unfit), err)
+	}
+	return sandboxed, nil
+}
+
+func (a *app) passedVariables(names []string) (map[string]string, error) {
+	values := map[string]string{}
+	var errs []error
+	for _, entry := range names {
+		name, _, hasValue := strings.Cut(entry, "=")
+		value, set := a.lookupEnv(name)
+		switch {
+		case hasValue:
+			errs = append(errs, fmt.Errorf("--env takes a name alone, so that no value is stored; export %s, then pass --env %[1]s", name))
+		case !set:
+			errs = append(errs, fmt.Errorf("--env %s: that variable is not set; export it first", name))
+		}
+		values[name] = value
+	}
+	return values, errors.Join(errs...)
+}
+
+// refuseWrittenKeys keeps a provider's key out of the tasks and agents, which are stored as they are.
+func refuseWrittenKeys(keys map[string]string, plan store.Plan, tasks []task.Task) error {
+	const shortestKey = 20 // a shorter one is a placeholder, and may well be a word
+	maps.DeleteFunc(keys, func(_, key string) bool { return len(key) < shortestKey })
+	if len(keys) == 0 {
+		return nil
+	}
+	stored, err := json.Marshal([]any{plan, tasks})
+	for _, name := range slices.Sorted(maps.Keys(keys)) {
+		if strings.Contains(string(stored), keys[name]) {
+			return fmt.Errorf("the value of %s is written in a task or an agent, and would be stored; write $%[1]s there, and pass --env %[1]s", name)
+		}
+	}
+	return err
+}
+
+// privatePaths are what no sandbox may show, even where they lie among the host's programs.
+func (a *app) privatePaths(origin store.Origin) []string {
+	paths := []string{a.storeDir, a.getenv("HOME")}
+	for _, name := range origin.Suites {
+		if format, rest, _ := strings.Cut(name, ":"); benchmarks()[format] != nil {
+			name = rest
+		}
+		if path, ok := (source{Origin: origin}).find(name); ok {
+			if info, err := os.Stat(path); err == nil && !info.IsDir() {
+				path = filepath.Dir(path)
+			}
+			paths = append(paths, path)
+		}
+	}
+	var absolute []string
+	for _, path := range paths {
+		if abs, err := filepath.Abs(path); err == nil && path != "" {
+			absolute = append(absolute, abs)
+		}
+	}
+	return absolute
+}

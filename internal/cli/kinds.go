@@ -1,0 +1,47 @@
+package cli
+
+import (
+	"fmt"
+	"maps"
+	"os"
+
+	"github.com/trialbox/trialbox/internal/agent"
+	agentbenchos "github.com/trialbox/trialbox/internal/benchmark/agentbench/os"
+	"github.com/trialbox/trialbox/internal/blob"
+	"github.com/trialbox/trialbox/internal/check"
+	"github.com/trialbox/trialbox/internal/model"
+	"github.com/trialbox/trialbox/internal/model/anthropic"
+	"github.com/trialbox/trialbox/internal/model/chat"
+	"github.com/trialbox/trialbox/internal/suite"
+	"github.com/trialbox/trialbox/internal/task"
+)
+
+// This file is the one place where names meet their implementations.
+
+// benchmarks maps the FORMAT of FORMAT:PATH to its loader.
+func benchmarks() map[string]func(path string) ([]task.Task, error) {
+	return map[string]func(string) ([]task.Task, error){
+		"agentbench-os": agentbenchos.Load,
+	}
+}
+
+func newLoader(blobs blob.Store) suite.Loader {
+	checks := check.Builtin()
+	maps.Copy(checks, agentbenchos.Checks())
+	return suite.Loader{Checks: checks, Agents: agent.Builtin(), Blobs: blobs}
+}
+
+func (a *app) catalog() (*model.Catalog, error) {
+	path := a.configPath
+	if path == "" {
+		path = defaultConfig
+	} else if _, err := os.Stat(path); err != nil {
+		return nil, fmt.Errorf("--config: %w", err)
+	}
+	config, err := suite.LoadConfig(path)
+	if err != nil {
+		return nil, err
+	}
+	dialects := map[string]model.Dialect{chat.Name: chat.Dialect{}, anthropic.Name: anthropic.Dialect{}}
+	return model.NewCatalog(config.Providers, dialects, a.getenv), nil
+}

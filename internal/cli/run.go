@@ -1,0 +1,229 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/trialbox/trialbox/internal/run"
+	"github.com/trialbox/trialbox/internal/store"
+)
+
+// Bounds on one run, well above what users bring.
+const (
+	maxParallel = 1024
+	maxTrials   = 10_000_000
+)
+
+type runOptions struct {
+	plan        store.Plan
+	sandbox     string
+	resume      string
+	retryErrors bool
+	json, quiet bool
+
+	flags *pflag.FlagSet
+}
+
+func (a *app) runCommand() *cobra.Command {
+	var o runOptions
+	cmd := &cobra.Command{
+		Use:   "run SUITE...",
+		Short: "Run agents on tasks, grade them and report",
+		Long: `Run gives each task to each agent, in a sandbox of its own, and reports how they did.
+
+SUITE is a folder, a suite.yaml, a task.yaml, a shipped suite (starter), or a
+benchmark's data as FORMAT:PATH (agentbench-os). Several agents and models make
+a matrix. With neither, the reference solutions run.`,
+		Example: `  trialbox run starter
+  trialbox run starter --model openai/gpt-5-mini --attempts 3 --budget 2
+  trialbox run my-suite --agent terse.yaml --agent careful.yaml --tag language=zh
+  trialbox run --resume last --retry-errors`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			o.flags, o.plan.Origin.Suites = cmd.Flags(), args
+			if err := o.validate(); err != nil {
+				return usageError(cmd, err)
+			}
+			return a.run(cmd.Context(), o)
+		},
+		ValidArgsFunction: cobra.FixedCompletions(shippedSuites(), cobra.ShellCompDirectiveDefault),
+	}
+	f, origin := cmd.Flags(), &o.plan.Origin
+	f.SortFlags = false
+	f.StringArrayVar(&origin.Agents, "agent", nil, "an `agent` to test: oracle, nop, react, cmd:SHELL or a YAML file (repeatable)")
+	f.StringArrayVar(&origin.Models, "model", nil, "a model as `PROVIDER/NAME`, for each agent that takes one (repeatable)")
+	f.IntVar(&o.plan.Attempts, "attempts", 1, "trials of each agent at each task")
+	f.IntVar(&o.plan.Parallel, "parallel", 4, "trials at a time")
+	f.StringArrayVar(&origin.Tasks, "task", nil, "only tasks whose id matches this `glob` (repeatable)")
+	f.StringArrayVar(&origin.Tags, "tag", nil, "only tasks with this tag, as `KEY=VALUE` (repeatable)")
+	f.Float64Var(&o.plan.Budget, "budget", 0, "make no model call once this many US `dollars` are spent")
+	f.StringArrayVar(&o.plan.Env, "env", nil, "give sandboxes the variable of this `name`; its value is never stored (repeatable)")
+	f.StringVar(&o.sandbox, "sandbox", "auto", "the `kind` of sandbox: auto or native")
+	f.StringVar(&o.resume, "resume", "", "finish this `run`: an id, a prefix of one, or last")
+	f.BoolVar(&o.retryErrors, "retry-errors", false, "with --resume, also run the errored trials again")
+	f.BoolVar(&o.json, "json", false, "print the results as JSON")
+	f.BoolVar(&o.quiet, "quiet", false, "show no progress")
+	complete(cmd, "agent", cobra.FixedCompletions(namedAgents(), cobra.ShellCompDirectiveDefault))
+	complete(cmd, "sandbox", choices("auto", "native"))
+	complete(cmd, "resume", a.completeRuns)
+	return cmd
+}
+
+func (o runOptions) validate() error {
+	plan := o.plan
+	switch {
+	case plan.Attempts < 1:
+		return errors.New("--attempts must be at least 1")
+	case plan.Parallel < 1 || plan.Parallel > maxParallel:
+		return fmt.Errorf("--parallel must be from 1 to %d", maxParallel)
+	case plan.Budget < 0 || math.IsNaN(plan.Budget) || math.IsInf(plan.Budget, 0):
+		return errors.New("--budget must be an amount in US dollars, such as 2.50")
+	case o.sandbox != "auto" && o.sandbox != "native":
+		return fmt.Errorf("this version has no %q sandbox; use auto or native", o.sandbox)
+	case o.resume != "":
+		return o.validateResume()
+	case o.retryErrors:
+		return errors.New("--retry-errors goes with --resume RUN")
+	case o.flags.Changed("budget") && plan.Budget == 0:
+		return errors.New("--budget must be above 0; leave it out for no budget")
+	case len(plan.Origin.Suites) == 0:
+		return errors.New("name a suite; for a first result, try: trialbox run starter")
+	}
+	return nil
+}
+
+func (o runOptions) validateResume() error {
+	if len(o.plan.Origin.Suites) > 0 {
+		return errors.New("a resumed run keeps its tasks; name no suite")
+	}
+	for _, name := range []string{"agent", "model", "attempts", "task", "tag", "env"} {
+		if o.flags.Changed(name) {
+			return fmt.Errorf("a resumed run keeps its plan; drop --%s, or start a new run", name)
+		}
+	}
+	return nil
+}
+
+func (a *app) run(ctx context.Context, o runOptions) error {
+	runner := &run.Runner{RetryErrors: o.retryErrors}
+	var err error
+	if o.resume != "" { // so that a mistyped --store makes no new one
+		if err := a.withStore(ctx, func(*store.Store) error { return nil }); err != nil {
+			return err
+		}
+	}
+	if runner.Store, err = store.Create(ctx, a.storeDir); err != nil {
+		return err
+	}
+	defer runner.Store.Close()
+
+	plan := a.planNew
+	if o.resume != "" {
+		plan = a.planResumed
+	}
+	if err := plan(ctx, runner, o); err != nil {
+		return err
+	}
+	if err := a.equip(ctx, runner); err != nil {
+		return err
+	}
+	defer runner.Host.Sandboxes.Close()
+	if o.resume == "" {
+		if runner.Run, err = runner.Store.CreateRun(ctx, runner.Run.Plan, runner.Tasks); err != nil {
+			return err
+		}
+	}
+
+	stopProgress := a.showProgress(runner, o.quiet)
+	err = runner.Execute(ctx)
+	stopProgress()
+	if _, halted := errors.AsType[run.Halt](err); err != nil && !halted {
+		return err
+	}
+	return a.conclude(context.WithoutCancel(ctx), runner, o, err)
+}
+
+func (a *app) planNew(ctx context.Context, runner *run.Runner, o runOptions) (err error) {
+	plan := o.plan
+	plan.Version = version()
+	if plan.Origin.Dir, err = os.Getwd(); err != nil {
+		return err
+	}
+	inputs, err := source{plan.Origin, newLoader(runner.Store.Blobs())}.load(ctx)
+	if err != nil {
+		return err
+	}
+	if plan.Attempts > maxTrials/(len(inputs.Tasks)*len(inputs.Agents)) {
+		return fmt.Errorf("a run holds at most %d trials; use fewer --attempts, tasks or agents", maxTrials)
+	}
+	plan.Agents = inputs.Agents
+	runner.Run, runner.Tasks = store.Run{Plan: plan}, inputs.Tasks
+	return nil
+}
+
+func (a *app) planResumed(ctx context.Context, runner *run.Runner, o runOptions) (err error) {
+	if runner.Run, err = runner.Store.FindRun(ctx, o.resume); err != nil {
+		return err
+	}
+	if runner.Tasks, err = runner.Store.Tasks(ctx, runner.Run.ID); err != nil {
+		return err
+	}
+	plan := &runner.Run.Plan
+	if o.flags.Changed("parallel") {
+		plan.Parallel = o.plan.Parallel
+	}
+	if o.flags.Changed("budget") {
+		plan.Budget = o.plan.Budget
+	}
+
+	now, err := source{plan.Origin, newLoader(runner.Store.Blobs())}.load(ctx)
+	if _, gone := errors.AsType[missingError](err); gone {
+		a.say("The run's files are no longer there, so it goes on from its stored copy.")
+		return nil
+	}
+	if err != nil {
+		return fmt.Errorf("run %s cannot be resumed, because its files no longer load:\n%w", runner.Run.ID, err)
+	}
+	if changes := now.ChangesSince(run.Inputs{Tasks: runner.Tasks, Agents: plan.Agents}); len(changes) > 0 {
+		return fmt.Errorf("run %s cannot be resumed: %s; undo that, or start a new run", runner.Run.ID, someOf(changes))
+	}
+	return nil
+}
+
+// conclude prints the results, says what to do next, and gives the exit status.
+func (a *app) conclude(ctx context.Context, runner *run.Runner, o runOptions, halt error) error {
+	format := "text"
+	if o.json {
+		format = "json"
+	}
+	if err := a.printReport(ctx, runner.Store, runner.Run, format); err != nil && halt == nil {
+		return err
+	}
+
+	resume := "trialbox run --resume " + runner.Run.ID + a.sharedFlags()
+	switch origin := runner.Run.Plan.Origin; {
+	case halt != nil:
+		return exitError{exitIncomplete, fmt.Sprintf("the run is incomplete: %v\nTo finish it: %s", halt, resume)}
+	case runner.Progress().Errored > 0:
+		return exitError{exitIncomplete, "some trials errored and have no score\nOnce the cause is mended: " + resume + " --retry-errors"}
+	case len(origin.Agents)+len(origin.Models) == 0 && !o.quiet:
+		a.say("\nNo model took part in that. To test one, set its key (trialbox doctor lists them) and run:\n\n  trialbox run %s --model openai/gpt-5-mini%s",
+			shellWords(origin.Suites...), a.sharedFlags())
+	}
+	return nil
+}
+
+// someOf lists the first few items, and counts the rest.
+func someOf(items []string) string {
+	const shown = 5
+	if len(items) <= shown {
+		return strings.Join(items, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(items[:shown], ", "), len(items)-shown)
+}

@@ -1,0 +1,85 @@
+package cli_test
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/tidwall/gjson"
+
+	"github.com/trialbox/trialbox/internal/cli"
+	"github.com/trialbox/trialbox/internal/sandbox/native"
+)
+
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){
+		"trialbox": func() { os.Exit(cli.Main(os.Args[1:], os.Environ(), os.Stdout, os.Stderr)) },
+	})
+}
+
+// TestScripts runs the real command as the files in testdata/script say.
+// They may use the condition [sandbox], and the commands below.
+func TestScripts(t *testing.T) {
+	backend := native.New(native.Options{})
+	_, noSandbox := backend.Describe(t.Context())
+	backend.Close()
+	testscript.Run(t, testscript.Params{
+		Dir:                 filepath.Join("testdata", "script"),
+		RequireExplicitExec: true,
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"exits": exits, "json": jsonIs, "capture": capture, "nowhere": nowhere, "model": serveModel,
+		},
+		Condition: func(name string) (bool, error) {
+			if name != "sandbox" {
+				return false, errors.New("no such condition")
+			}
+			return noSandbox == nil, nil
+		},
+	})
+}
+
+// exits STATUS COMMAND... is exec for one exit status.
+func exits(ts *testscript.TestScript, _ bool, args []string) {
+	status := 0
+	err := ts.Exec(args[1], args[2:]...)
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		status, err = exit.ExitCode(), nil
+	}
+	ts.Check(err)
+	if strconv.Itoa(status) != args[0] {
+		ts.Fatalf("exit status %d, want %s", status, args[0])
+	}
+}
+
+// json FILE PATH VALUE compares what a gjson path finds, as compact JSON. FILE may be stdout.
+func jsonIs(ts *testscript.TestScript, neg bool, args []string) {
+	found := gjson.Get(ts.ReadFile(args[0]), args[1]+"|@ugly").Raw
+	if (found == args[2]) == neg {
+		ts.Fatalf("%s is %s, compared with %s", args[1], found, args[2])
+	}
+}
+
+// capture NAME PATH sets a variable to what a gjson path finds in the last output.
+func capture(ts *testscript.TestScript, _ bool, args []string) {
+	found := gjson.Get(ts.ReadFile("stdout"), args[1])
+	if !found.Exists() {
+		ts.Fatalf("there is no %s", args[1])
+	}
+	ts.Setenv(args[0], found.String())
+}
+
+// nowhere TEXT FOLDER fails if any file below the folder holds the text.
+func nowhere(ts *testscript.TestScript, _ bool, args []string) {
+	ts.Check(filepath.WalkDir(ts.MkAbs(args[1]), func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() && strings.Contains(ts.ReadFile(path), args[0]) {
+			ts.Fatalf("%s holds %s", path, args[0])
+		}
+		return err
+	}))
+}

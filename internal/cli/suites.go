@@ -1,0 +1,95 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/trialbox/trialbox/internal/run"
+	"github.com/trialbox/trialbox/internal/store"
+	"github.com/trialbox/trialbox/internal/suite"
+	"github.com/trialbox/trialbox/internal/task"
+	"github.com/trialbox/trialbox/suites"
+)
+
+// A source turns what the user named into tasks and agents.
+type source struct {
+	store.Origin
+
+	loader suite.Loader
+}
+
+// A missingError is a suite or an agent that is not where it was said to be.
+type missingError struct{ error }
+
+// load reports the mistakes of all the files at once.
+func (s source) load(ctx context.Context) (run.Inputs, error) {
+	tasks, taskErr := s.tasks(ctx)
+	agents, agentErr := s.agents()
+	return run.Inputs{Tasks: tasks, Agents: agents}, errors.Join(taskErr, agentErr)
+}
+
+func (s source) tasks(ctx context.Context) ([]task.Task, error) {
+	var all []task.Task
+	var errs []error
+	from := map[task.Key]string{}
+	for _, name := range s.Suites {
+		tasks, err := s.suite(ctx, name)
+		errs = append(errs, err)
+		for _, t := range tasks {
+			if other, taken := from[t.Key]; taken {
+				errs = append(errs, fmt.Errorf("task %s/%s comes from both %s and %s; name it once, or give the suites different names", t.Suite, t.ID, other, name))
+				break
+			}
+			from[t.Key] = name
+		}
+		all = append(all, tasks...)
+	}
+	if err := errors.Join(errs...); err != nil {
+		return nil, err
+	}
+	return suite.Select(all, s.Tasks, s.Tags)
+}
+
+func (s source) suite(ctx context.Context, name string) ([]task.Task, error) {
+	if path, ok := s.find(name); ok {
+		return s.loader.Load(ctx, path)
+	}
+	if slices.Contains(shippedSuites(), name) {
+		return s.loader.LoadFS(ctx, suites.FS, name)
+	}
+	format, rest, _ := strings.Cut(name, ":")
+	if load, ok := benchmarks()[format]; ok {
+		path, ok := s.find(rest)
+		if !ok {
+			return nil, missingError{fmt.Errorf("%s: no such file or folder; write %s:PATH, with the path of the benchmark's data", name, format)}
+		}
+		return load(path)
+	}
+	return nil, missingError{fmt.Errorf("%s: no such file or folder; a suite is a path, a shipped suite (%s) or FORMAT:PATH (%s)",
+		name, strings.Join(shippedSuites(), ", "), strings.Join(slices.Sorted(maps.Keys(benchmarks())), ", "))}
+}
+
+// find returns a path as this process must spell it, and whether anything is there.
+func (s source) find(path string) (string, bool) {
+	if here, _ := os.Getwd(); here != s.Dir && path != "" && !filepath.IsAbs(path) {
+		path = filepath.Join(s.Dir, path)
+	}
+	_, err := os.Stat(path)
+	return path, err == nil || errors.Is(err, fs.ErrPermission)
+}
+
+func shippedSuites() []string {
+	entries, _ := suites.FS.ReadDir(".") // the embedded root is always there
+	names := make([]string, len(entries))
+	for i, entry := range entries {
+		names[i] = entry.Name()
+	}
+	return names
+}
