@@ -143,12 +143,12 @@ func TestWhichTasksAPathNames(t *testing.T) {
 
 func TestLoadShowsPathsAsGiven(t *testing.T) {
 	dir := t.TempDir()
-	if err := os.CopyFS(dir, files{"s/suite.yaml": "nmae: x", "s/a/task.yaml": minimal + "tgs:"}.fs()); err != nil {
+	if err := os.CopyFS(dir, files{"s/suite.yaml": "naem: x", "s/a/task.yaml": minimal + "tgs:"}.fs()); err != nil {
 		t.Fatal(err)
 	}
 	t.Chdir(filepath.Join(dir, "s", "a"))
 	_, err := newLoader(t).Load(t.Context(), ".")
-	wantLines(t, err, filepath.Join("..", "suite.yaml")+`:1:1: unknown field "nmae"`, `task.yaml:3:1: unknown field "tgs"`)
+	wantLines(t, err, filepath.Join("..", "suite.yaml")+`:1:1: unknown field "naem"`, `task.yaml:3:1: unknown field "tgs"`)
 	_, err = newLoader(t).Load(t.Context(), "absent")
 	wantLines(t, err, "absent: cannot be read")
 }

@@ -63,7 +63,7 @@ func (m *Mistakes) Err() error {
 	m.list = slices.Compact(m.list)
 	errs := make([]error, len(m.list))
 	for i, each := range m.list {
-		errs[i] = errors.New(plain.Line(each.place.String()+": "+each.message, longestLine))
+		errs[i] = errors.New(plain.Line(fmt.Sprintf("%s: %s", each.place, each.message), longestLine))
 	}
 	return errors.Join(errs...)
 }

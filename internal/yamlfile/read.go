@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"strings"
 
 	"go.yaml.in/yaml/v4"
 )
@@ -77,46 +76,4 @@ func parse(data []byte) ([]*yaml.Node, error) {
 		}
 	}
 	return documents, nil
-}
-
-// refuseSyntax adds to the parser's complaint what usually causes it.
-func (b *builder) refuseSyntax(data []byte, err error) {
-	syntax, ok := errors.AsType[*yaml.LoadError](err)
-	if !ok {
-		b.mistakes.Refuse(b.path, "is not valid YAML: %v", err)
-		return
-	}
-	at, problem := syntax.Mark, syntax.Message
-	remedy := "check the indentation and brackets, and put quotes around text that starts with punctuation"
-	says := func(phrase string) bool { return strings.Contains(syntax.Message, phrase) }
-	switch {
-	case syntax.Stage == yaml.ReaderStage:
-		before := data[:min(at.Index, len(data))]
-		at.Line, at.Column = bytes.Count(before, []byte("\n"))+1, len(before)-bytes.LastIndexByte(before, '\n')
-		remedy = "save the file as plain text in UTF-8"
-	case indentedWithTab(data, at.Line):
-		problem, remedy = "the line is indented with a tab", "indent with spaces"
-	case says("mapping values are not allowed"):
-		problem, remedy = `unexpected ": "`, "if it is part of the text, put the whole value in quotes; otherwise check the indentation"
-	case says("escape") || says("hexdecimal") || says("hexadecimal"):
-		remedy = `use single quotes, in which \ is an ordinary character`
-	case says("unknown anchor"):
-		remedy = "define it above with &, or put quotes around text that starts with *"
-	case says("max depth"):
-		remedy = "flatten the data"
-	case says("could not find expected ':'"):
-		at, remedy = syntax.ContextMark, "write name: value, or indent the line if it continues the one above"
-	case strings.Contains(syntax.ContextMsg, "quoted scalar"):
-		at, remedy = syntax.ContextMark, "close the quote that opens here"
-	}
-	b.mistakes.add(place{b.path, at.Line, at.Column}, "%s; %s", problem, remedy)
-}
-
-func indentedWithTab(data []byte, number int) bool {
-	for line := range bytes.Lines(data) {
-		if number--; number == 0 {
-			return bytes.HasPrefix(bytes.TrimLeft(line, " "), []byte("\t"))
-		}
-	}
-	return false
 }
