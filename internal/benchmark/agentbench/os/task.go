@@ -101,8 +101,10 @@ func knownFault(id string) string {
 	case "std-005-new-00005", "dev-001-dev-00008":
 		return "unreadable-size"
 	case "std-006-new-00000", "std-006-new-00001", "dev-001-dev-00024",
-		"std-007-bootstrap-00008", "std-007-bootstrap-00009", "std-007-bootstrap-00039", "std-007-bootstrap-00057":
+		"std-007-bootstrap-00008", "std-007-bootstrap-00009", "std-007-bootstrap-00029", "std-007-bootstrap-00039", "std-007-bootstrap-00057":
 		return "lost-shell-state"
+	case "std-007-bootstrap-00000", "std-007-bootstrap-00001", "std-007-bootstrap-00075":
+		return "counts-own-processes"
 	case "std-006-new-00005", "std-006-new-00006", "std-006-new-00008":
 		return "needs-network"
 	case "std-003-ac-00004", "std-007-bootstrap-00067":
