@@ -16,7 +16,7 @@ func TestText(t *testing.T) {
 }
 
 func TestLine(t *testing.T) {
-	for in, want := range map[string]string{" a\n\tb ": "a b", "一二三四五": "一二三四五", "一二三四五六": "一二三四…"} {
+	for in, want := range map[string]string{"\ta\n\tb\n": "a b", "一二三四五": "一二三四五", "一二三四五六": "一二三四…"} {
 		if got := Line(in, 5); got != want {
 			t.Errorf("Line(%q, 5) = %q, want %q", in, got, want)
 		}

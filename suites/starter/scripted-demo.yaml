@@ -2,18 +2,19 @@
 name: scripted-demo
 kind: scripted
 solutions:
-  # Mistake: takes any payment as payment in full.
+  # Mistakes: sorts the ledger in place, takes any payment as payment in full, and never writes the file.
   late-invoices:
     - tool: bash
       arguments: {command: cat invoices.csv payments.csv}
     - tool: bash
       arguments:
         command: |
+          sort -t, -k3 -o invoices.csv invoices.csv
           paid=$(cut -d, -f2 payments.csv | tr a-z A-Z)
           names=$(while IFS=, read -r invoice customer due _ status; do
             [[ $status == sent && $due < 2025-03-01 && $paid != *$invoice* ]] && echo "\"$customer\""
           done < invoices.csv | sort -u | paste -sd,)
-          echo "[$names]" | tee overdue.json
+          echo "[$names]"
     - say: "2"
 
   failing-endpoint:

@@ -72,6 +72,7 @@ nobody:*:20000:0:99999:7:::
 const group = `root:x:0:
 daemon:x:1:
 bin:x:2:
+sys:x:3:
 adm:x:4:
 tty:x:5:
 mail:x:8:

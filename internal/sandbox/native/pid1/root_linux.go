@@ -86,9 +86,10 @@ func mountDev() error {
 }
 
 // mountProc mounts /proc read-only, and covers what tells of the host's kernel and hardware.
+// PID 1 is hidden, as its unreadable entries would make every find from / fail.
 func mountProc() error {
 	const proc = wire.StageRoot + "/proc/"
-	if err := mount("proc", proc, "proc", inert|unix.MS_RDONLY, ""); err != nil {
+	if err := mount("proc", proc, "proc", inert|unix.MS_RDONLY, "hidepid=ptraceable"); err != nil {
 		return err
 	}
 	for _, name := range []string{
