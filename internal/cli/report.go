@@ -19,9 +19,9 @@ func (a *app) reportCommand() *cobra.Command {
 	var format string
 	var asJSON bool
 	cmd := &cobra.Command{
-		Use:   "report [RUN]",
-		Short: "Print a run's results",
-		Long: `Report prints what run printed. RUN is an id, a prefix of one, or last (the default).`,
+		Use:               "report [RUN]",
+		Short:             "Print a run's results",
+		Long:              `Report prints what run printed. RUN is an id, a prefix of one, or last (the default).`,
 		Args:              arguments(cobra.MaximumNArgs(1)),
 		ValidArgsFunction: a.completeRuns,
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -17,6 +17,8 @@ import (
 	"github.com/trialbox/trialbox/internal/sandbox/native"
 )
 
+const testPrefix = "TRIALBOX_TEST_"
+
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){
 		"trialbox": func() { os.Exit(cli.Main(os.Args[1:], os.Environ(), os.Stdout, os.Stderr)) },
@@ -24,7 +26,7 @@ func TestMain(m *testing.M) {
 }
 
 // TestScripts runs the real command as the files in testdata/script say.
-// They may use the condition [sandbox], and the commands below.
+// They may use the commands below, the condition [sandbox], and [name] for whether $TRIALBOX_TEST_NAME is set.
 func TestScripts(t *testing.T) {
 	backend := native.New(native.Options{})
 	_, noSandbox := backend.Describe(t.Context())
@@ -35,11 +37,19 @@ func TestScripts(t *testing.T) {
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exits, "json": jsonIs, "capture": capture, "nowhere": nowhere, "model": serveModel,
 		},
-		Condition: func(name string) (bool, error) {
-			if name != "sandbox" {
-				return false, errors.New("no such condition")
+		Setup: func(env *testscript.Env) error {
+			for _, entry := range os.Environ() {
+				if strings.HasPrefix(entry, testPrefix) {
+					env.Vars = append(env.Vars, entry)
+				}
 			}
-			return noSandbox == nil, nil
+			return nil
+		},
+		Condition: func(name string) (bool, error) {
+			if name == "sandbox" {
+				return noSandbox == nil, nil
+			}
+			return os.Getenv(testPrefix+strings.ToUpper(name)) != "", nil
 		},
 	})
 }
