@@ -173,8 +173,9 @@ func TestConcurrencyQueuesCallsOnKeptConnections(t *testing.T) {
 			})
 		}
 		calls.Wait()
-		if got := time.Duration(waited.Load()); got != 6*time.Minute || server.dials.Load() != 2 {
-			t.Errorf("waited %v in all, on %d connections; want 6m on 2", got, server.dials.Load())
+		// The first two connections are made before the server is known, and are not kept.
+		if got := time.Duration(waited.Load()); got != 6*time.Minute || server.dials.Load() != 4 {
+			t.Errorf("waited %v in all, on %d connections; want 6m on 4", got, server.dials.Load())
 		}
 	})
 }

@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"golang.org/x/net/http/httpguts"
 )
@@ -32,6 +33,8 @@ type endpoint struct {
 
 	policy policy
 	gate   *gate
+
+	keepsAlive atomic.Bool // its last reply showed that a connection can be used again
 }
 
 func newEndpoint(name string, p Provider, base builtin, dialects map[string]Dialect, getenv func(string) string) *endpoint {

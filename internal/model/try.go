@@ -63,7 +63,13 @@ func (c *Client) post(ctx context.Context, message Message) (*http.Response, err
 		return nil, err
 	}
 	req.Header = c.header(message)
-	return c.transport.RoundTrip(req)
+	req.Close = !c.keepsAlive.Load()
+	resp, err := c.transport.RoundTrip(req)
+	if err == nil {
+		// llama.cpp offers to keep a connection, and hangs up after a stream. A request sent just then is lost.
+		c.keepsAlive.Store(resp.Header.Get("Server") != "llama.cpp")
+	}
+	return resp, err
 }
 
 func (c *Client) read(ctx context.Context, resp *http.Response, body io.Reader) (Reading, *setback) {
