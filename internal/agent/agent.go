@@ -1,12 +1,15 @@
-// Package agent holds the agents that Trialbox brings, and the ways to bring one's own.
+// Package agent says what an agent is, and holds those that follow a script. The packages below it hold the other kinds.
 // Each is a client of a trial, which records and limits it.
 package agent
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"reflect"
 
+	"github.com/trialbox/trialbox/internal/blob"
+	"github.com/trialbox/trialbox/internal/gateway"
 	"github.com/trialbox/trialbox/internal/model"
 	"github.com/trialbox/trialbox/internal/task"
 	"github.com/trialbox/trialbox/internal/trial"
@@ -21,13 +24,32 @@ type Agent interface {
 	Act(t *trial.Trial)
 }
 
+// A Scheduled agent has its own number of attempts at each task, which may be none.
+type Scheduled interface {
+	Attempts(at task.Key) int
+}
+
+// Means are what an agent is built with, besides its settings.
+type Means struct {
+	Model     *model.Client // nil if it was given none
+	ModelName string        // PROVIDER/NAME
+	Gateway   *gateway.Gateway
+	Host      *trial.Host
+	Private   []string                         // host paths that no sandbox may show: the store, the suites and the home folder
+	Say       func(format string, args ...any) // tells the user of progress
+}
+
 // A Kind is a sort of agent, and describes itself for agent files, their schema and the docs.
 type Kind struct {
 	Summary  string
 	Settings reflect.Type // a struct whose fields an agent file may set beside name, kind and model
 	Model    ModelUse
 
-	New func(settings json.RawMessage, caller model.Caller) (Agent, error)
+	// Resolve makes settings independent of the folder that they were written in.
+	Resolve func(ctx context.Context, settings json.RawMessage, dir string, blobs blob.Store) (json.RawMessage, error)
+
+	// New does all that can be done before the first trial, and refuses an agent that could not work.
+	New func(ctx context.Context, settings json.RawMessage, means Means) (Agent, error)
 }
 
 // Kinds maps the name of a kind to it.
@@ -40,46 +62,59 @@ type ModelUse int
 const (
 	NoModel ModelUse = iota
 	NeedsModel
+	MayTakeModel
 )
 
-// The names of the built-in kinds.
+// The names of the kinds.
 const (
 	Oracle   = "oracle"
 	Nop      = "nop"
 	Scripted = "scripted"
-	Command  = "command"
 	React    = "react"
+	Plan     = "plan"
+	Command  = "command"
+	Host     = "host"
+	HTTP     = "http"
+	Replay   = "replay"
 )
 
-// Builtin returns the kinds that Trialbox brings.
-func Builtin() Kinds {
-	return Kinds{
-		Oracle: kind("Follows each task's reference solution.", NoModel,
-			func(struct{}, model.Caller) Agent { return oracle{} }),
-		Nop: kind("Does nothing. A task that it passes is broken.", NoModel,
-			func(struct{}, model.Caller) Agent { return nop{} }),
-		Scripted: kind("Follows a fixed script for each task, with no model.", NoModel,
-			func(s scripted, _ model.Caller) Agent { return s }),
-		Command: kind("Runs a program in the task's sandbox.", NoModel,
-			func(c command, _ model.Caller) Agent { return c }),
-		React: kind("Asks a model, runs the tools that it calls, and repeats until it answers.", NeedsModel,
-			func(s reactSettings, caller model.Caller) Agent { return react{s, caller} }),
-	}
+// A Resolver is settings that name files. Resolve makes their paths absolute, or stores their content.
+type Resolver interface {
+	Resolve(ctx context.Context, dir string, blobs blob.Store) error
 }
 
-func kind[S any](summary string, use ModelUse, build func(S, model.Caller) Agent) Kind {
+// NewKind returns the kind whose settings are an S. A *S may be a [Resolver], and may have a Validate method.
+func NewKind[S any](summary string, use ModelUse, build func(context.Context, S, Means) (Agent, error)) Kind {
 	return Kind{
 		Summary:  summary,
 		Settings: reflect.TypeFor[S](),
 		Model:    use,
-		New: func(raw json.RawMessage, caller model.Caller) (Agent, error) {
-			var settings S
-			if len(raw) > 0 {
-				if err := json.Unmarshal(raw, &settings); err != nil {
-					return nil, fmt.Errorf("reading its settings: %w", err)
-				}
+		Resolve: func(ctx context.Context, raw json.RawMessage, dir string, blobs blob.Store) (json.RawMessage, error) {
+			settings, err := decode[S](raw)
+			resolver, namesFiles := any(&settings).(Resolver)
+			if err != nil || !namesFiles {
+				return raw, err
 			}
-			return build(settings, caller), nil
+			if err := resolver.Resolve(ctx, dir, blobs); err != nil {
+				return nil, err
+			}
+			return json.Marshal(settings)
+		},
+		New: func(ctx context.Context, raw json.RawMessage, means Means) (Agent, error) {
+			settings, err := decode[S](raw)
+			if err != nil {
+				return nil, err
+			}
+			return build(ctx, settings, means)
 		},
 	}
+}
+
+func decode[S any](raw json.RawMessage) (settings S, err error) {
+	if len(raw) > 0 {
+		if err := json.Unmarshal(raw, &settings); err != nil {
+			return settings, fmt.Errorf("reading its settings: %w", err)
+		}
+	}
+	return settings, nil
 }

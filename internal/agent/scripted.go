@@ -2,6 +2,7 @@ package agent
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 
@@ -10,6 +11,17 @@ import (
 	"github.com/trialbox/trialbox/internal/trajectory"
 	"github.com/trialbox/trialbox/internal/trial"
 )
+
+// ScriptedKinds returns the kinds of agent that need neither a model nor a program.
+func ScriptedKinds() Kinds {
+	return Kinds{
+		Oracle:   NewKind("Follows each task's reference solution.", NoModel, itself[oracle]),
+		Nop:      NewKind("Does nothing. A task that it passes is broken.", NoModel, itself[nop]),
+		Scripted: NewKind("Follows a fixed script for each task, with no model.", NoModel, itself[scripted]),
+	}
+}
+
+func itself[A Agent](_ context.Context, settings A, _ Means) (Agent, error) { return settings, nil }
 
 type nop struct{}
 
@@ -26,7 +38,7 @@ func (oracle) Fit(spec task.Task) (task.Task, error) {
 	return spec, nil
 }
 
-func (oracle) Act(t *trial.Trial) { follow(t, *t.Task().Solution) }
+func (oracle) Act(t *trial.Trial) { follow(t, *t.Task.Solution) }
 
 type scripted struct {
 	Solutions map[string]task.Solution `json:"solutions" jsonschema:"What to do for each task, by its id, written like a task's solution."`
@@ -39,21 +51,25 @@ func (s scripted) Fit(spec task.Task) (task.Task, error) {
 	return spec, nil
 }
 
-func (s scripted) Act(t *trial.Trial) { follow(t, s.Solutions[t.Task().ID]) }
+func (s scripted) Act(t *trial.Trial) { follow(t, s.Solutions[t.Task.ID]) }
 
 // follow acts out a solution through the tools that any agent has.
 func follow(t *trial.Trial, solution task.Solution) {
 	if solution.Shell != "" {
 		arguments, _ := json.Marshal(map[string]string{"command": solution.Shell}) // text always encodes
 		if result, err := t.CallTool(trajectory.ToolRequest{Name: tool.Bash, Arguments: string(arguments)}); err == nil {
-			t.Speak(result.Value)
+			_, _ = t.Speak(result.Value) // there is no more to say to any reply
 		}
 		return
 	}
 	for _, action := range solution.Actions {
+		var err error
 		if action.Tool == "" {
-			t.Speak(action.Say)
-		} else if _, err := t.CallTool(trajectory.ToolRequest{Name: action.Tool, Arguments: cmp.Or(string(action.Arguments), "{}")}); err != nil {
+			_, err = t.Speak(action.Say)
+		} else {
+			_, err = t.CallTool(trajectory.ToolRequest{Name: action.Tool, Arguments: cmp.Or(string(action.Arguments), "{}")})
+		}
+		if err != nil {
 			return
 		}
 	}

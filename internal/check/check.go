@@ -61,10 +61,18 @@ type Evidence struct {
 	Changes []task.Change // to Files, since the agent began
 	Blobs   blob.Store    // the content of Files
 
+	States States
+
 	// Sandbox returns a machine with the evidence and the hidden files in place, whose commands
 	// get the task's variables and start in its working directory. The caller closes it.
 	// It is a fresh one each time, unless the task is graded in place.
 	Sandbox func(ctx context.Context) (sandbox.Sandbox, error)
+}
+
+// States is what lives outside the sandbox, as JSON, before the agent acted and after. Either may be missing.
+type States struct {
+	Initial json.RawMessage `json:"initial,omitempty"`
+	Final   json.RawMessage `json:"final,omitempty"`
 }
 
 // A Result is a verdict with the check it belongs to.

@@ -1,9 +1,11 @@
 package cli
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -16,15 +18,17 @@ import (
 const demoAgent = "scripted-demo"
 
 // namedAgents are the agents that need no file.
-func namedAgents() []string { return []string{agent.Oracle, agent.Nop, agent.React, demoAgent} }
+func namedAgents() []string {
+	return []string{agent.Oracle, agent.Nop, agent.React, agent.Plan, demoAgent}
+}
 
 // agents returns each agent named, once for each model if it takes one.
-func (s source) agents() ([]task.Agent, error) {
+func (s source) agents(ctx context.Context) ([]task.Agent, error) {
 	var all []task.Agent
 	var errs []error
 	modelsUsed := false
 	for _, name := range s.agentNames() {
-		named, err := s.agent(name)
+		named, err := s.resolvedAgent(ctx, name)
 		switch {
 		case err != nil:
 			errs = append(errs, err)
@@ -35,7 +39,7 @@ func (s source) agents() ([]task.Agent, error) {
 			for _, model := range s.Models {
 				all = append(all, task.Agent{Name: named.Name + ":" + model, Kind: named.Kind, Model: model, Settings: named.Settings})
 			}
-		case named.Model == "":
+		case named.Model == "" && s.loader.Agents[named.Kind].Model == agent.NeedsModel:
 			errs = append(errs, fmt.Errorf("agent %s needs a model; add --model PROVIDER/NAME", name))
 		default:
 			all = append(all, named)
@@ -65,13 +69,52 @@ func (s source) agentNames() []string {
 	return []string{agent.Oracle}
 }
 
-func (s source) agent(name string) (task.Agent, error) {
-	if script, ok := strings.CutPrefix(name, "cmd:"); ok {
-		if strings.TrimSpace(script) == "" {
-			return task.Agent{}, errors.New("cmd: needs a command, as in --agent 'cmd:./my-agent'")
+// resolvedAgent returns one agent, with the files that it names found.
+func (s source) resolvedAgent(ctx context.Context, name string) (task.Agent, error) {
+	named, err := s.agent(name)
+	if err != nil {
+		return named, err
+	}
+	dir := s.Dir
+	if path, isFile := s.find(name); isFile {
+		if dir, err = filepath.Abs(filepath.Dir(path)); err != nil {
+			return named, err
 		}
-		settings, err := json.Marshal(map[string]string{"command": script})
-		return task.Agent{Name: name, Kind: agent.Command, Settings: settings}, err
+	}
+	kind, ok := s.loader.Agents[named.Kind]
+	if !ok {
+		return named, fmt.Errorf("this version has no agent of kind %q", named.Kind)
+	}
+	if named.Settings, err = kind.Resolve(ctx, named.Settings, dir, s.loader.Blobs); err != nil {
+		return named, fmt.Errorf("agent %s: %w", name, err)
+	}
+	return named, nil
+}
+
+// A shorthand is an agent with one setting, written after a prefix.
+type shorthand struct{ prefix, kind, setting, keep string }
+
+func shorthands() []shorthand {
+	return []shorthand{
+		{"cmd:", agent.Command, "command", ""},
+		{"host:", agent.Host, "command", ""},
+		{"replay:", agent.Replay, "file", ""},
+		{"http://", agent.HTTP, "url", "http://"},
+		{"https://", agent.HTTP, "url", "https://"},
+	}
+}
+
+func (s source) agent(name string) (task.Agent, error) {
+	for _, short := range shorthands() {
+		value, ok := strings.CutPrefix(name, short.prefix)
+		if !ok {
+			continue
+		}
+		if strings.TrimSpace(value) == "" {
+			return task.Agent{}, fmt.Errorf("--agent %s needs its %s, right after that", short.prefix, short.setting)
+		}
+		settings, err := json.Marshal(map[string]string{short.setting: short.keep + value})
+		return task.Agent{Name: name, Kind: short.kind, Settings: settings}, err
 	}
 	if name == demoAgent {
 		return s.loader.Agent(suites.FS, "starter/"+demoAgent+".yaml", demoAgent)
@@ -82,6 +125,6 @@ func (s source) agent(name string) (task.Agent, error) {
 	if path, ok := s.find(name); ok {
 		return s.loader.AgentFile(path)
 	}
-	return task.Agent{}, missingError{fmt.Errorf("%s: no such agent or file; an agent is %s, cmd:SHELL, or the path of a YAML file",
+	return task.Agent{}, missingError{fmt.Errorf("%s: no such agent or file; an agent is %s, cmd:SHELL, host:SHELL, replay:FILE, a URL, or the path of a YAML file",
 		name, strings.Join(namedAgents(), ", "))}
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/trialbox/trialbox/internal/agent"
+	"github.com/trialbox/trialbox/internal/gateway"
 	"github.com/trialbox/trialbox/internal/model"
 	"github.com/trialbox/trialbox/internal/run"
 	"github.com/trialbox/trialbox/internal/sandbox/native"
@@ -21,21 +22,66 @@ import (
 	"github.com/trialbox/trialbox/internal/trial"
 )
 
-// equip gives a planned run its agents and its host, or refuses it before anything is spent.
-// If it succeeds, the caller closes the host's sandboxes.
-func (a *app) equip(ctx context.Context, runner *run.Runner) error {
+// equip gives a planned run its host and its agents, or refuses it before anything is spent.
+// The caller calls release either way.
+func (a *app) equip(ctx context.Context, runner *run.Runner) (release func(), err error) {
 	catalog, err := a.catalog()
 	if err != nil {
-		return err
+		return func() {}, err
 	}
-	plan, loader := runner.Run.Plan, newLoader(runner.Store.Blobs())
-	passed, envErr := a.passedVariables(plan.Env)
-	errs := []error{envErr, refuseWrittenKeys(catalog.Secrets(), plan, runner.Tasks)}
+	plan, loader := &runner.Run.Plan, newLoader(runner.Store.Blobs())
+	private := a.privatePaths(plan.Origin)
+	sandboxes, gate := native.New(native.Options{Hide: private}), gateway.New(catalog, plan.Gateway)
+	release = func() {
+		gate.Close()
+		sandboxes.Close()
+	}
 
+	passed, envErr := a.passedVariables(plan.Env)
+	if err := errors.Join(envErr, refuseWrittenKeys(catalog.Secrets(), *plan, runner.Tasks), a.admitHostCommands(plan, runner.Tasks)); err != nil {
+		return release, err
+	}
+	secrets := maps.Clone(passed)
+	maps.Copy(secrets, catalog.Secrets())
+	runner.Host = &trial.Host{Sandboxes: sandboxes, Blobs: loader.Blobs, Checks: loader.Checks, Secrets: secret.New(secrets)}
+	runner.Host.Environ = slices.DeleteFunc(slices.Clone(a.environ), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return catalog.Secrets()[name] != ""
+	})
+	for _, name := range plan.Env {
+		runner.Host.Env = append(runner.Host.Env, name+"="+passed[name])
+	}
+
+	means := agent.Means{Gateway: gate, Host: runner.Host, Private: private, Say: a.say}
+	needsSandbox, err := a.buildAgents(ctx, runner, loader.Agents, catalog, means)
+	if err == nil && needsSandbox {
+		_, err = sandboxes.Describe(ctx)
+	}
+	return release, err
+}
+
+// admitHostCommands refuses tasks that would run commands on this machine without leave,
+// and keeps those that share their state from running at once.
+func (a *app) admitHostCommands(plan *store.Plan, tasks []task.Task) error {
+	for _, t := range tasks {
+		switch {
+		case t.Host == nil:
+		case !plan.AllowHost:
+			return fmt.Errorf("task %s runs commands on this machine, outside any sandbox; read its host section, and if you trust it, add --allow-host", t.ID)
+		case !t.Host.Separate && plan.Parallel > 1:
+			plan.Parallel = 1
+			a.say("Trials run one at a time, as they share their state. If each has its own, say separate: true under host.")
+		}
+	}
+	return nil
+}
+
+func (a *app) buildAgents(ctx context.Context, runner *run.Runner, kinds agent.Kinds, catalog *model.Catalog, means agent.Means) (needsSandbox bool, err error) {
+	plan := &runner.Run.Plan
 	runner.Agents = map[string]agent.Agent{}
-	needsSandbox := false
+	var errs []error
 	for _, spec := range plan.Agents {
-		built, err := buildAgent(loader.Agents, catalog, spec, plan.Budget)
+		built, err := buildAgent(ctx, kinds, catalog, spec, plan.Budget, means)
 		if err == nil {
 			var sandboxed bool
 			sandboxed, err = fitAll(built, runner.Tasks)
@@ -47,40 +93,25 @@ func (a *app) equip(ctx context.Context, runner *run.Runner) error {
 		runner.Agents[spec.Name] = built
 	}
 	if err := errors.Join(errs...); err != nil {
-		return err
+		return false, err
 	}
-
-	sandboxes := native.New(native.Options{Hide: a.privatePaths(plan.Origin)})
-	if needsSandbox {
-		if _, err := sandboxes.Describe(ctx); err != nil {
-			return errors.Join(err, sandboxes.Close())
-		}
-	}
-	secrets := maps.Clone(passed)
-	maps.Copy(secrets, catalog.Secrets())
-	runner.Host = &trial.Host{Sandboxes: sandboxes, Blobs: loader.Blobs, Checks: loader.Checks, Secrets: secret.New(secrets)}
-	for _, name := range plan.Env {
-		runner.Host.Env = append(runner.Host.Env, name+"="+passed[name])
-	}
-	return nil
+	return needsSandbox, a.schedule(runner)
 }
 
-func buildAgent(kinds agent.Kinds, catalog *model.Catalog, spec task.Agent, budget float64) (agent.Agent, error) {
+func buildAgent(ctx context.Context, kinds agent.Kinds, catalog *model.Catalog, spec task.Agent, budget float64, means agent.Means) (_ agent.Agent, err error) {
 	kind, ok := kinds[spec.Kind]
 	if !ok {
 		return nil, fmt.Errorf("this version has no agent of kind %q; upgrade Trialbox", spec.Kind)
 	}
-	if spec.Model == "" {
-		return kind.New(spec.Settings, nil)
+	if means.ModelName = spec.Model; spec.Model != "" {
+		if means.Model, err = catalog.Client(spec.Model); err != nil {
+			return nil, err
+		}
+		if budget > 0 && !means.Model.Priced() {
+			return nil, fmt.Errorf("%s has no price, so --budget cannot be enforced; give it one under its provider's prices in %s", spec.Model, defaultConfig)
+		}
 	}
-	client, err := catalog.Client(spec.Model)
-	if err != nil {
-		return nil, err
-	}
-	if budget > 0 && !client.Priced() {
-		return nil, fmt.Errorf("%s has no price, so --budget cannot be enforced; give it one under its provider's prices in %s", spec.Model, defaultConfig)
-	}
-	return kind.New(spec.Settings, client)
+	return kind.New(ctx, spec.Settings, means)
 }
 
 // fitAll reports whether the agent needs a sandbox for any of the tasks, or names those that it cannot attempt.

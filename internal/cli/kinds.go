@@ -6,6 +6,8 @@ import (
 	"os"
 
 	"github.com/trialbox/trialbox/internal/agent"
+	"github.com/trialbox/trialbox/internal/agent/command"
+	"github.com/trialbox/trialbox/internal/agent/react"
 	agentbenchos "github.com/trialbox/trialbox/internal/benchmark/agentbench/os"
 	"github.com/trialbox/trialbox/internal/blob"
 	"github.com/trialbox/trialbox/internal/check"
@@ -28,7 +30,10 @@ func benchmarks() map[string]func(path string) ([]task.Task, error) {
 func newLoader(blobs blob.Store) suite.Loader {
 	checks := check.Builtin()
 	maps.Copy(checks, agentbenchos.Checks())
-	return suite.Loader{Checks: checks, Agents: agent.Builtin(), Blobs: blobs}
+	agents := agent.ScriptedKinds()
+	maps.Copy(agents, react.Kinds())
+	agents[agent.Command] = command.Kind()
+	return suite.Loader{Checks: checks, Agents: agents, Blobs: blobs}
 }
 
 func (a *app) catalog() (*model.Catalog, error) {

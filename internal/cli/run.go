@@ -56,7 +56,7 @@ a matrix. With neither, the reference solutions run.`,
 	}
 	f, origin := cmd.Flags(), &o.plan.Origin
 	f.SortFlags = false
-	f.StringArrayVar(&origin.Agents, "agent", nil, "an `agent` to test: oracle, nop, react, cmd:SHELL or a YAML file (repeatable)")
+	f.StringArrayVar(&origin.Agents, "agent", nil, "an `agent` to test: a built-in one, a preset, cmd:SHELL, host:SHELL, replay:FILE, a URL or a YAML file (repeatable)")
 	f.StringArrayVar(&origin.Models, "model", nil, "a model as `PROVIDER/NAME`, for each agent that takes one (repeatable)")
 	f.IntVar(&o.plan.Attempts, "attempts", 1, "trials of each agent at each task")
 	f.IntVar(&o.plan.Parallel, "parallel", 4, "trials at a time")
@@ -64,6 +64,8 @@ a matrix. With neither, the reference solutions run.`,
 	f.StringArrayVar(&origin.Tags, "tag", nil, "only tasks with this tag, as `KEY=VALUE` (repeatable)")
 	f.Float64Var(&o.plan.Budget, "budget", 0, "make no model call once this many US `dollars` are spent")
 	f.StringArrayVar(&o.plan.Env, "env", nil, "give sandboxes the variable of this `name`; its value is never stored (repeatable)")
+	f.BoolVar(&o.plan.AllowHost, "allow-host", false, "let tasks run the commands in their host section on this machine")
+	f.StringVar(&o.plan.Gateway, "gateway", "", "the `address` at which agents outside a sandbox reach the gateway (default: any loopback port)")
 	f.StringVar(&o.sandbox, "sandbox", "auto", "the `kind` of sandbox: auto or native")
 	f.StringVar(&o.resume, "resume", "", "finish this `run`: an id, a prefix of one, or last")
 	f.BoolVar(&o.retryErrors, "retry-errors", false, "with --resume, also run the errored trials again")
@@ -111,7 +113,7 @@ func (o runOptions) validateResume() error {
 }
 
 func (a *app) run(ctx context.Context, o runOptions) error {
-	runner := &run.Runner{RetryErrors: o.retryErrors}
+	runner := &run.Runner{RetryErrors: o.retryErrors, Warn: func(err error) { a.say("warning: %v", err) }}
 	var err error
 	if o.resume != "" { // so that a mistyped --store makes no new one
 		if err := a.withStore(ctx, func(*store.Store) error { return nil }); err != nil {
@@ -130,10 +132,11 @@ func (a *app) run(ctx context.Context, o runOptions) error {
 	if err := plan(ctx, runner, o); err != nil {
 		return err
 	}
-	if err := a.equip(ctx, runner); err != nil {
+	release, err := a.equip(ctx, runner)
+	defer release()
+	if err != nil {
 		return err
 	}
-	defer runner.Host.Sandboxes.Close()
 	if o.resume == "" {
 		if runner.Run, err = runner.Store.CreateRun(ctx, runner.Run.Plan, runner.Tasks); err != nil {
 			return err
@@ -177,6 +180,9 @@ func (a *app) planResumed(ctx context.Context, runner *run.Runner, o runOptions)
 	plan := &runner.Run.Plan
 	if o.flags.Changed("parallel") {
 		plan.Parallel = o.plan.Parallel
+	}
+	if o.flags.Changed("gateway") {
+		plan.Gateway = o.plan.Gateway
 	}
 	if o.flags.Changed("budget") {
 		plan.Budget = o.plan.Budget

@@ -31,7 +31,7 @@ type missingError struct{ error }
 // load reports the mistakes of all the files at once.
 func (s source) load(ctx context.Context) (run.Inputs, error) {
 	tasks, taskErr := s.tasks(ctx)
-	agents, agentErr := s.agents()
+	agents, agentErr := s.agents(ctx)
 	return run.Inputs{Tasks: tasks, Agents: agents}, errors.Join(taskErr, agentErr)
 }
 

@@ -3,6 +3,7 @@ package run
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/trialbox/trialbox/internal/store"
@@ -32,7 +33,7 @@ func (r *Runner) attempt(ctx context.Context, s slot) (store.Trial, error) {
 	for range maxTries {
 		record.Tries++
 		record.Started = time.Now()
-		if record.Result, err = r.try(ctx, &spec, s.Agent); err != nil {
+		if record.Result, err = r.try(ctx, &spec, s.Key); err != nil {
 			return store.Trial{}, err
 		}
 		if record.Fault == "" || record.Fault == trajectory.GraderFault {
@@ -42,18 +43,22 @@ func (r *Runner) attempt(ctx context.Context, s slot) (store.Trial, error) {
 	return record, nil
 }
 
-func (r *Runner) try(ctx context.Context, spec *task.Task, agentName string) (result trial.Result, err error) {
-	meter := r.newMeter(ctx, agentName)
+func (r *Runner) try(ctx context.Context, spec *task.Task, key store.Key) (result trial.Result, err error) {
+	meter := r.newMeter(ctx, key.Agent)
 	if err := errors.Join(context.Cause(ctx), meter.Admit()); err != nil {
 		return result, err
 	}
-	t, err := r.Host.Start(ctx, spec, meter)
+	t, err := r.Host.Start(ctx, trial.Order{Task: spec, Attempt: key.Attempt, TryID: meter.try, Meter: meter})
 	if err != nil {
 		return result, err
 	}
-	defer t.Close() // a sandbox that will not close spoils no result, and the backend sweeps it
+	defer func() {
+		if err := t.Close(); err != nil && r.Warn != nil { // which spoils no result
+			r.Warn(fmt.Errorf("after %s: %w", key.Task.ID, err))
+		}
+	}()
 
-	r.Agents[agentName].Act(t)
+	r.Agents[key.Agent].Act(t)
 	if err := t.Freeze(ctx); err != nil {
 		return result, err
 	}

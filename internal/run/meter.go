@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"strings"
 
 	"github.com/trialbox/trialbox/internal/trajectory"
 )
@@ -19,7 +20,7 @@ type meter struct {
 }
 
 func (r *Runner) newMeter(ctx context.Context, agent string) *meter {
-	return &meter{ctx: context.WithoutCancel(ctx), runner: r, agent: agent, try: rand.Text()}
+	return &meter{ctx: context.WithoutCancel(ctx), runner: r, agent: agent, try: strings.ToLower(rand.Text())}
 }
 
 // Admit refuses once the budget is spent. A run therefore exceeds it by at most the calls then under way.
@@ -37,8 +38,13 @@ func (m *meter) Charge(call *trajectory.ModelCall) error {
 	if err := r.Store.SaveSpend(m.ctx, r.Run.ID, m.agent, m.try, m.total); err != nil {
 		return err
 	}
-	if r.Run.Plan.Budget > 0 && call.Finish != "" && len(call.RawUsage) == 0 {
-		return fmt.Errorf("%s reports no usage, so the budget cannot be enforced; resume with --budget 0 to go on without one", call.Model)
+	const remedy = "so the budget cannot be enforced; resume with --budget 0 to go on without one"
+	switch {
+	case r.Run.Plan.Budget == 0:
+	case call.Finish != "" && len(call.RawUsage) == 0:
+		return fmt.Errorf("%s reports no usage, %s", call.Model, remedy)
+	case call.Spend.Unpriced > 0:
+		return fmt.Errorf("%s has no price, %s", call.Model, remedy)
 	}
 	return nil
 }

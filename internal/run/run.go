@@ -26,6 +26,8 @@ type Runner struct {
 
 	// Announce is told of each trial once it is on disk, one at a time. It may be nil.
 	Announce func(store.Trial, Progress)
+	// Warn is told of trouble in cleaning up after a trial. It may be nil.
+	Warn func(error)
 
 	tally      tally
 	announcing sync.Mutex

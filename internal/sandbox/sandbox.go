@@ -32,6 +32,13 @@ const HostImage = "host"
 type Spec struct {
 	Image     string
 	Resources Resources
+	Mounts    []Mount
+}
+
+// A Mount shows a file or folder of the host's in a sandbox, read-only. A backend on another kernel may copy it.
+type Mount struct {
+	Source string // on the host
+	Target string // in the sandbox; absolute
 }
 
 // Resources bound all of a sandbox's commands together. Zero is no bound.

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"io"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -26,14 +27,35 @@ type spelling struct{ text, mark []byte }
 // New returns a scrubber for the values of the named variables. It also knows each as JSON and
 // URLs spell it, and the password of one that is an address.
 func New(values map[string]string) Scrubber {
-	var s Scrubber
+	return Scrubber{}.with(values)
+}
+
+var credentialName = regexp.MustCompile(`(?i)key|token|secret|passw|credential`)
+
+// WithCredentials returns a scrubber that also knows those of the variables that are named like
+// credentials, and the passwords in the others. The rest may be what an answer is made of.
+func (s Scrubber) WithCredentials(variables map[string]string) Scrubber {
+	credentials := map[string]string{}
+	for name, value := range variables {
+		if credentials[name] = value; !credentialName.MatchString(name) {
+			credentials[name] = passwordIn(value)
+		}
+	}
+	return s.with(credentials)
+}
+
+func passwordIn(address string) (password string) {
+	if parsed, err := url.Parse(address); err == nil {
+		password, _ = parsed.User.Password()
+	}
+	return password
+}
+
+func (s Scrubber) with(values map[string]string) Scrubber {
+	s.secrets = slices.Clone(s.secrets)
 	for name, value := range values {
 		quoted, _ := json.Marshal(value)
-		texts := []string{value, string(quoted[1 : len(quoted)-1]), url.QueryEscape(value)}
-		if address, err := url.Parse(value); err == nil {
-			password, _ := address.User.Password()
-			texts = append(texts, password)
-		}
+		texts := []string{value, string(quoted[1 : len(quoted)-1]), url.QueryEscape(value), passwordIn(value)}
 		for _, text := range slices.Compact(texts) {
 			if len(text) >= shortest && len(value) >= shortest {
 				s.secrets = append(s.secrets, spelling{[]byte(text), []byte("[secret " + name + "]")})

@@ -23,7 +23,22 @@ type Plan struct {
 	Budget   float64      `json:"budget,omitempty"` // US dollars; 0 for none
 	Env      []string     `json:"env,omitempty"`    // the names, never the values, of host variables that tasks get
 
+	AllowHost bool   `json:"allow_host,omitempty"` // tasks may run their commands on the host
+	Gateway   string `json:"gateway,omitempty"`    // where the gateway listens for agents outside a sandbox
+
+	// Schedule holds the agents that have their own number of attempts at each task, by name and then by SUITE/ID.
+	// They do not attempt a task that it leaves out.
+	Schedule map[string]map[string]int `json:"schedule,omitempty"`
+
 	Origin Origin `json:"origin"`
+}
+
+// AttemptsOf returns how many trials an agent has at a task.
+func (p Plan) AttemptsOf(agent string, at task.Key) int {
+	if own, ok := p.Schedule[agent]; ok {
+		return own[at.String()]
+	}
+	return p.Attempts
 }
 
 // An Origin is where a run's tasks and agents came from, as the user named them.

@@ -3,6 +3,7 @@ package suite_test
 import (
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -13,6 +14,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/trialbox/trialbox/internal/agent"
+	"github.com/trialbox/trialbox/internal/agent/command"
+	"github.com/trialbox/trialbox/internal/agent/react"
 	"github.com/trialbox/trialbox/internal/blob"
 	"github.com/trialbox/trialbox/internal/check"
 	"github.com/trialbox/trialbox/internal/suite"
@@ -26,7 +29,7 @@ func newLoader(t testing.TB) suite.Loader {
 	internal := checks["answer"]
 	internal.Internal = true
 	checks["upstream"] = internal
-	return suite.Loader{Checks: checks, Agents: agent.Builtin(), Blobs: blob.Folder(t.TempDir())}
+	return suite.Loader{Checks: checks, Agents: agentKinds(), Blobs: blob.Folder(t.TempDir())}
 }
 
 type files map[string]string
@@ -304,4 +307,11 @@ func BenchmarkInlineTasks(b *testing.B) {
 			}
 		})
 	}
+}
+
+func agentKinds() agent.Kinds {
+	kinds := agent.ScriptedKinds()
+	maps.Copy(kinds, react.Kinds())
+	kinds[agent.Command] = command.Kind()
+	return kinds
 }

@@ -22,6 +22,7 @@ type Limits struct {
 	Tokens      int64    `json:"tokens,omitempty" jsonschema:"Input and output tokens over all model calls. The default is no limit."`
 	Cost        float64  `json:"cost,omitempty" jsonschema:"US dollars over all model calls. The default is no limit."`
 	Output      Size     `json:"output,omitempty" jsonschema:"How much of a tool's output the agent is given: the start and the end. The default is 16KiB."`
+	Loop        Loop     `json:"loop,omitzero" jsonschema:"When an agent that repeats itself is stopped."`
 
 	CPUs      float64 `json:"cpus,omitempty" jsonschema:"Processor time, in cores. The default is 2."`
 	Memory    Size    `json:"memory,omitempty" jsonschema:"Memory, which files written count toward. The default is 2GiB."`

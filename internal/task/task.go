@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/trialbox/trialbox/internal/blob"
+	"github.com/trialbox/trialbox/internal/sandbox"
 )
 
 // A Task is an instruction, the world to carry it out in, and hidden checks of the result.
@@ -24,6 +25,13 @@ type Task struct {
 	Limits      Limits            `json:"limits"`
 	Solution    *Solution         `json:"solution,omitempty"`
 	Artifacts   []string          `json:"artifacts,omitempty"` // absolute paths kept as evidence, besides the workspace
+
+	Counterpart *Counterpart `json:"counterpart,omitempty"`
+	Host        *Host        `json:"host,omitempty"`
+	Dir         string       `json:"dir,omitempty"` // where Host's commands run; not a part of the digest
+
+	// Mounts are added by an agent that brings its programs along. They are not stored.
+	Mounts []sandbox.Mount `json:"-"`
 
 	Checks  []Check `json:"checks"`
 	Hidden  Files   `json:"hidden,omitempty"` // relative to HiddenDir
@@ -40,6 +48,8 @@ type Key struct {
 	ID    string `json:"id"`
 }
 
+func (k Key) String() string { return k.Suite + "/" + k.ID }
+
 // Labels returns how each task is shown: by its id, or as SUITE/ID where ids collide.
 func Labels(tasks []Task) map[Key]string {
 	uses := make(map[string]int, len(tasks))
@@ -50,7 +60,7 @@ func Labels(tasks []Task) map[Key]string {
 	for _, t := range tasks {
 		labels[t.Key] = t.ID
 		if uses[t.ID] > 1 {
-			labels[t.Key] = t.Suite + "/" + t.ID
+			labels[t.Key] = t.Key.String()
 		}
 	}
 	return labels
@@ -72,7 +82,10 @@ func (t Task) WithDefaults() Task {
 
 // Digest identifies all of the task. A field added later must be omitted from JSON when unset,
 // or stored runs would seem to have changed.
-func (t Task) Digest() blob.Digest { return digest(t) }
+func (t Task) Digest() blob.Digest {
+	t.Dir = ""
+	return digest(t)
+}
 
 func digest(v any) blob.Digest {
 	data, err := json.Marshal(v)

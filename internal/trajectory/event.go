@@ -20,6 +20,7 @@ type Event struct {
 	Message   *Message   `json:"message,omitempty"`
 	ModelCall *ModelCall `json:"model_call,omitempty"`
 	ToolCall  *ToolCall  `json:"tool_call,omitempty"`
+	Note      *Note      `json:"note,omitempty"`
 	Log       *Log       `json:"log,omitempty"`
 	End       *End       `json:"end,omitempty"`
 }
@@ -28,6 +29,9 @@ type Event struct {
 type Prompt struct {
 	System string `json:"system,omitempty"`
 	Tools  []Tool `json:"tools,omitempty"`
+
+	// SameAs stands for the rest when an earlier prompt returns. It counts, from 1, the prompts that were written out.
+	SameAs int `json:"same_as,omitempty"`
 }
 
 // A Role says who spoke.
@@ -44,6 +48,22 @@ type Message struct {
 	Role Role   `json:"role"`
 	Text string `json:"text"`
 }
+
+// A Note is something that Trialbox or a built-in agent did between calls.
+type Note struct {
+	Kind NoteKind `json:"kind"`
+	Text string   `json:"text"`
+}
+
+// A NoteKind says what a note is about.
+type NoteKind string
+
+// The kinds of note.
+const (
+	Warning    NoteKind = "warning"    // the agent was told that it is looping
+	Guidance   NoteKind = "guidance"   // a built-in agent told its model this, in the user's name
+	Compaction NoteKind = "compaction" // this text took the place of the conversation so far
+)
 
 // A Log is what an agent's program wrote to standard error.
 type Log struct {

@@ -10,6 +10,9 @@ type ModelCall struct {
 	Model    string `json:"model"`               // PROVIDER/NAME, as asked for
 	ServedBy string `json:"served_by,omitempty"` // the model that the reply names
 
+	Path    string   `json:"path,omitempty"`    // set for a call that is not a turn, such as /v1/embeddings
+	Changes []string `json:"changes,omitempty"` // each way in which the gateway altered the agent's request
+
 	Text      string        `json:"text,omitempty"`
 	Reasoning string        `json:"reasoning,omitempty"`
 	Requests  []ToolRequest `json:"tool_requests,omitempty"`

@@ -36,6 +36,9 @@ func (e Event) Rewrite(edit func(string) string) Event {
 		if e.ToolCall.Raw != nil {
 			e.ToolCall.Raw = []byte(edit(string(e.ToolCall.Raw)))
 		}
+	case e.Note != nil:
+		e.Note = new(*e.Note)
+		editAll(&e.Note.Text)
 	case e.Log != nil:
 		e.Log = new(*e.Log)
 		editAll(&e.Log.Text)

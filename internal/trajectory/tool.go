@@ -29,4 +29,7 @@ type ToolCall struct {
 	Truncated bool          `json:"truncated,omitempty"` // the middle of the output was cut
 	Bytes     int64         `json:"bytes,omitempty"`     // the size of the output before any cut
 	Duration  time.Duration `json:"duration_ns"`
+
+	// Observed means that the agent ran the tool itself: Output is what it told its model, and Duration how long it took to.
+	Observed bool `json:"observed,omitempty"`
 }

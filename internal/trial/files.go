@@ -48,7 +48,7 @@ func inAny(roots []string, path string) bool {
 
 func (t *Trial) collectEvidence(ctx context.Context) (task.Files, error) {
 	walk := func(ctx context.Context, visit sandbox.FileFunc) error {
-		for _, root := range evidenceRoots(t.task) {
+		for _, root := range evidenceRoots(t.Task) {
 			if err := t.machine.Walk(ctx, root, visit); err != nil {
 				return err
 			}
@@ -61,14 +61,14 @@ func (t *Trial) collectEvidence(ctx context.Context) (task.Files, error) {
 // collect stores the wanted files of a walk, without secrets.
 func (t *Trial) collect(ctx context.Context, walk func(context.Context, sandbox.FileFunc) error, wanted func(sandbox.File) bool) (task.Files, error) {
 	var files task.Files
-	room := int64(t.task.Limits.Disk) // sparse files and hard links can hold more than the disk does
-	scrub := t.host.Secrets
+	room := int64(t.Task.Limits.Disk) // sparse files and hard links can hold more than the disk does
+	scrub := t.secrets
 	err := walk(ctx, func(found sandbox.File, content io.Reader) (err error) {
 		if !wanted(found) {
 			return nil
 		}
 		if room -= found.Size; room < 0 || len(files) == maxFiles {
-			return fmt.Errorf("the files to keep are more than %s or %d in number", t.task.Limits.Disk, maxFiles)
+			return fmt.Errorf("the files to keep are more than %s or %d in number", t.Task.Limits.Disk, maxFiles)
 		}
 		file := task.File{File: found}
 		file.Path, file.Link = scrub.Text(file.Path), scrub.Text(file.Link)

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/trialbox/trialbox/internal/blob"
+	"github.com/trialbox/trialbox/internal/check"
 	"github.com/trialbox/trialbox/internal/sandbox"
 	"github.com/trialbox/trialbox/internal/task"
 	"github.com/trialbox/trialbox/internal/trajectory"
@@ -18,6 +19,7 @@ type frozen struct {
 	result                  Result
 	events                  []trajectory.Event
 	before, after, prepared task.Files
+	states                  check.States
 }
 
 // Freeze ends the agent, as finished if nothing else has, and stores the evidence.
@@ -32,13 +34,17 @@ func (t *Trial) Freeze(ctx context.Context) error {
 
 	end := *t.end
 	after, err := t.takeEvidence(ctx)
+	states := check.States{Initial: t.initialState}
+	if err == nil && end.Fault == "" {
+		states.Final, err = t.readState(ctx)
+	}
 	switch {
 	case abandons(ctx, err):
 		return err
 	case errors.Is(err, sandbox.ErrLost):
 		end = trajectory.End{Fault: trajectory.SandboxFault, Detail: err.Error()}
 	case err != nil: // no agent may earn another try by leaving what cannot be read
-		end = trajectory.End{Stop: trajectory.Crashed, Detail: fmt.Sprintf("its workspace could not be kept: %v", err)}
+		end = trajectory.End{Stop: trajectory.Crashed, Detail: fmt.Sprintf("what it left could not be kept: %v", err)}
 	}
 	before := t.before
 	if err != nil || end.Fault != "" {
@@ -47,8 +53,9 @@ func (t *Trial) Freeze(ctx context.Context) error {
 
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	t.recordUnseenResults()
 	t.record(trajectory.Event{End: &end})
-	t.frozen = &frozen{result: t.ungraded(end), events: t.events, before: before, after: after, prepared: t.prepared}
+	t.frozen = &frozen{result: t.ungraded(end), events: t.events, before: before, after: after, prepared: t.prepared, states: states}
 	return t.frozen.save(ctx, t.host.Blobs)
 }
 
@@ -56,7 +63,7 @@ func (t *Trial) takeEvidence(ctx context.Context) (task.Files, error) {
 	if t.machine == nil || t.end.Fault != "" {
 		return nil, nil
 	}
-	if t.task.Grading == task.Sealed {
+	if t.Task.Grading == task.Sealed {
 		if err := t.machine.KillAll(ctx); err != nil {
 			return nil, err
 		}
@@ -102,6 +109,11 @@ func (f *frozen) save(ctx context.Context, blobs blob.Store) error {
 	if f.result.Trajectory, _, err = blobs.Put(ctx, bytes.NewReader(encoded)); err != nil {
 		return err
 	}
+	if f.states.Initial != nil {
+		if f.result.States, err = blob.PutJSON(ctx, blobs, f.states); err != nil {
+			return err
+		}
+	}
 	for files, digest := range f.listings() {
 		if len(*files) == 0 {
 			continue
@@ -132,5 +144,6 @@ func thaw(ctx context.Context, blobs blob.Store, result Result) (*frozen, error)
 			return nil, err
 		}
 	}
-	return f, nil
+	f.states, err = blob.ReadJSON[check.States](ctx, blobs, result.States)
+	return f, err
 }

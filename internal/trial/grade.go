@@ -18,10 +18,10 @@ const maxReason = 400
 // Grade runs the checks on a frozen trial. After a grader fault it may be called again.
 // An error means that the trial was abandoned.
 func (t *Trial) Grade(ctx context.Context) (Result, error) {
-	if t.task.Grading == task.InPlace {
-		return t.host.grade(ctx, t.task, t.frozen, t.openInPlace)
+	if t.Task.Grading == task.InPlace {
+		return t.host.grade(ctx, t.Task, t.frozen, t.openInPlace)
 	}
-	return t.host.grade(ctx, t.task, t.frozen, t.host.sealed(t.task, t.frozen))
+	return t.host.grade(ctx, t.Task, t.frozen, t.host.sealed(t.Task, t.frozen))
 }
 
 // Regrade runs a task's checks on the stored evidence of a trial that was graded sealed.
@@ -47,7 +47,7 @@ func (h *Host) grade(ctx context.Context, spec *task.Task, f *frozen, open func(
 	grade, err := h.Checks.Grade(ctx, &check.Evidence{
 		Task: spec, Answer: result.Answer, AnswerCut: result.AnswerCut, Stop: result.Stop,
 		Steps: result.Steps, Elapsed: result.Elapsed, Spend: result.Spend, Events: f.events,
-		Files: f.after, Changes: task.Diff(f.before, f.after), Blobs: h.Blobs, Sandbox: open,
+		Files: f.after, Changes: task.Diff(f.before, f.after), Blobs: h.Blobs, States: f.states, Sandbox: open,
 	})
 	switch {
 	case abandons(ctx, err):

@@ -54,7 +54,7 @@ func fileOf(t *testing.T, host *trial.Host, path, content string) task.File {
 func play(t *testing.T, host *trial.Host, spec task.Task, act func(*trial.Trial)) trial.Result {
 	t.Helper()
 	spec = spec.WithDefaults()
-	attempt, err := host.Start(t.Context(), &spec, noMeter{})
+	attempt, err := host.Start(t.Context(), trial.Order{Task: &spec, TryID: "t1", Meter: noMeter{}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -71,7 +71,7 @@ func play(t *testing.T, host *trial.Host, spec task.Task, act func(*trial.Trial)
 }
 
 func program(script string) func(*trial.Trial) {
-	return func(attempt *trial.Trial) { attempt.RunProgram(script) }
+	return func(attempt *trial.Trial) { attempt.RunProgram(attempt.Sandbox(), sandbox.Command{Script: script}) }
 }
 
 func bash(command string) trajectory.ToolRequest {

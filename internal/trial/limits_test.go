@@ -35,7 +35,7 @@ func askThenAnswer(caller model.Caller, n int) func(*trial.Trial) {
 				return
 			}
 		}
-		attempt.Speak("done")
+		_, _ = attempt.Speak("done")
 	}
 }
 
@@ -103,7 +103,7 @@ func TestEachModelErrorHasItsOwner(t *testing.T) {
 	}
 
 	for _, problem := range []model.Problem{model.Denied, model.QuotaSpent} {
-		attempt, err := bareHost(t).Start(t.Context(), new(chatTask(task.Limits{}).WithDefaults()), noMeter{})
+		attempt, err := bareHost(t).Start(t.Context(), trial.Order{Task: new(chatTask(task.Limits{}).WithDefaults()), Meter: noMeter{}})
 		if err != nil {
 			t.Fatal(err)
 		}

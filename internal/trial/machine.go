@@ -22,8 +22,8 @@ type machine struct {
 	env []string
 }
 
-func (h *Host) startMachine(ctx context.Context, spec *task.Task, resources sandbox.Resources) (*machine, error) {
-	started, err := h.Sandboxes.Start(ctx, sandbox.Spec{Image: spec.Environment.Image, Resources: resources})
+func (h *Host) startMachine(ctx context.Context, spec *task.Task, resources sandbox.Resources, mounts []sandbox.Mount) (*machine, error) {
+	started, err := h.Sandboxes.Start(ctx, sandbox.Spec{Image: spec.Environment.Image, Resources: resources, Mounts: mounts})
 	if err != nil {
 		return nil, err
 	}
@@ -41,14 +41,14 @@ func (m *machine) Exec(ctx context.Context, cmd sandbox.Command) (int, error) {
 
 // prepare brings the sandbox to the state that the agent finds, and notes that state for grading.
 func (t *Trial) prepare(ctx context.Context) (err error) {
-	env, limits := t.task.Environment, t.task.Limits
+	env, limits := t.Task.Environment, t.Task.Limits
 	if !env.HasSandbox() {
 		return nil
 	}
-	if t.machine, err = t.host.startMachine(ctx, t.task, limits.Resources()); err != nil {
+	if t.machine, err = t.host.startMachine(ctx, t.Task, limits.Resources(), t.Task.Mounts); err != nil {
 		return err
 	}
-	t.before = under(task.Workspace, t.task.Files)
+	t.before = under(task.Workspace, t.Task.Files)
 	if err := t.host.restore(ctx, t.machine, t.before); err != nil {
 		return fmt.Errorf("copying the task's files: %w", err)
 	}
@@ -75,7 +75,7 @@ func (t *Trial) prepare(ctx context.Context) (err error) {
 }
 
 func (t *Trial) runSetup(ctx context.Context, in sandbox.Executor, cmd sandbox.Command) error {
-	limit := t.task.Limits.SetupTime
+	limit := t.Task.Limits.SetupTime
 	ran, err := sandbox.Run(ctx, in, cmd, time.Duration(limit), maxLog)
 	switch {
 	case err != nil:
@@ -90,15 +90,15 @@ func (t *Trial) runSetup(ctx context.Context, in sandbox.Executor, cmd sandbox.C
 
 // noteStart stores what setup made. A sealed check is given that, not a second run of setup, which may differ.
 func (t *Trial) noteStart(ctx context.Context) (err error) {
-	roots := evidenceRoots(t.task)
-	setUp := len(t.task.Environment.Setup) > 0 || t.task.Environment.ShellStart != ""
+	roots := evidenceRoots(t.Task)
+	setUp := len(t.Task.Environment.Setup) > 0 || t.Task.Environment.ShellStart != ""
 	if setUp || len(roots) > 1 {
 		if t.before, err = t.collectEvidence(ctx); err != nil {
 			return fmt.Errorf("after setup, %w", err)
 		}
 	}
-	runsProgram := slices.ContainsFunc(t.task.Checks, func(c task.Check) bool { return t.host.Checks[c.Kind].RunsProgram })
-	if !setUp || !runsProgram || t.task.Grading != task.Sealed {
+	runsProgram := slices.ContainsFunc(t.Task.Checks, func(c task.Check) bool { return t.host.Checks[c.Kind].RunsProgram })
+	if !setUp || !runsProgram || t.Task.Grading != task.Sealed {
 		return nil
 	}
 	outside := func(file sandbox.File) bool { return !inAny(roots, file.Path) }

@@ -12,33 +12,57 @@ import (
 // maxLog is how much of a program's standard error is kept.
 const maxLog = 64 << 10
 
-// RunProgram runs an agent that is a program, in the sandbox, until it exits or the trial ends.
-// It reads the instruction, and what it has printed by then is its answer.
-func (t *Trial) RunProgram(script string) {
-	if t.beginAction() != nil {
-		return
+// Sandbox returns the trial's sandbox, for an agent that is a program to be run in.
+// It is nil if the task has none, and not to be used if the trial was over from the start.
+func (t *Trial) Sandbox() sandbox.Sandbox {
+	if t.machine == nil {
+		return nil
 	}
-	defer t.busy.Done()
-	stdout, stderr := sandbox.Output{Limit: MaxAnswer}, sandbox.Output{Limit: maxLog}
-	exit, err := t.machine.Exec(t.acting, sandbox.Command{
-		Script: script, Stdin: strings.NewReader(t.task.Instruction), Stdout: &stdout, Stderr: &stderr,
-	})
+	return t.machine
+}
 
+// MarkExternal notes that the agent could call a model out of the trial's sight.
+// If no call is then seen, its usage is unknown rather than nothing.
+func (t *Trial) MarkExternal() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.external = true
+}
+
+// RunProgram runs an agent that is a program until it exits or the trial ends. It reads the instruction, and what
+// it has printed by then is its answer. The command's streams are set here, and its variables follow [Trial.Variables].
+func (t *Trial) RunProgram(in sandbox.Executor, cmd sandbox.Command) {
+	if t.acting.Err() != nil {
+		return
+	}
+	t.MarkExternal()
+	stdout, stderr := sandbox.Output{Limit: MaxAnswer}, sandbox.Output{Limit: maxLog}
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(t.Task.Instruction), &stdout, &stderr
+	cmd.Env = append(t.Variables(), cmd.Env...)
+	exit, err := in.Exec(t.acting, cmd)
+
+	t.mu.Lock()
+	defer t.mu.Unlock()
 	log := strings.TrimSpace(plain.Data(stderr.String()))
 	if log != "" {
 		t.record(trajectory.Event{Log: &trajectory.Log{Text: log}})
 	}
-	t.keepAnswer(&stdout)
+	if spokeItsAnswer := t.end != nil && t.end.Stop == trajectory.Finished; spokeItsAnswer {
+		return
+	}
+	if t.steps == 0 || stdout.Total() > 0 && !t.modelSeen && t.steps < t.Task.Limits.Steps {
+		t.steps++
+	}
+	if stdout.Total() > 0 {
+		t.keepAnswer(&stdout)
+	}
 	switch {
 	case err != nil:
 		t.finish(trajectory.End{Fault: trajectory.SandboxFault, Detail: err.Error()})
 	case exit != 0:
-		t.finish(trajectory.End{Stop: trajectory.Crashed, Detail: exitDetail(exit, log)})
+		t.conclude(trajectory.End{Stop: trajectory.Crashed, Detail: exitDetail(exit, log)})
 	default:
-		t.finish(trajectory.End{Stop: trajectory.Finished})
+		t.conclude(trajectory.End{Stop: trajectory.Finished})
 	}
 }
 

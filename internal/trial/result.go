@@ -50,6 +50,7 @@ type Detail struct {
 	AnswerCut bool               `json:"answer_cut,omitempty"`
 
 	Trajectory blob.Digest `json:"trajectory,omitempty"` // see trajectory.Decode
+	States     blob.Digest `json:"states,omitempty"`     // the JSON of a check.States, if the task has state
 
 	// Each of these is the JSON of a task.Files with absolute paths, or empty for no files.
 	Before   blob.Digest `json:"before,omitempty"`   // the workspace and artifacts when the agent began

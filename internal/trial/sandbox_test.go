@@ -172,7 +172,7 @@ func TestNoSecretIsStored(t *testing.T) {
 		if !strings.Contains(result.Output, token) {
 			t.Errorf("the agent was given %q, want the value itself", result.Output)
 		}
-		attempt.Speak("it is " + token)
+		_, _ = attempt.Speak("it is " + token)
 	})
 	if got.Answer != "it is [secret TOKEN]" || strings.Contains(got.Reason+got.Checks[0].Message, token) {
 		t.Errorf("the result holds the secret: %+v", got)

@@ -22,7 +22,7 @@ func (h *Host) sealed(spec *task.Task, f *frozen) func(context.Context) (sandbox
 	return func(ctx context.Context) (sandbox.Sandbox, error) {
 		resources := spec.Limits.Resources()
 		resources.Disk *= 2 // the evidence alone may fill what the agent had
-		grader, err := h.startMachine(ctx, spec, resources)
+		grader, err := h.startMachine(ctx, spec, resources, nil)
 		if err != nil {
 			return nil, err
 		}
@@ -41,7 +41,7 @@ func (h *Host) sealed(spec *task.Task, f *frozen) func(context.Context) (sandbox
 
 // openInPlace lends a check the agent's own sandbox, with the hidden files added.
 func (t *Trial) openInPlace(ctx context.Context) (sandbox.Sandbox, error) {
-	if err := t.host.restore(ctx, t.machine, hiddenFiles(t.task)); err != nil {
+	if err := t.host.restore(ctx, t.machine, hiddenFiles(t.Task)); err != nil {
 		return nil, err
 	}
 	return borrowed{t.machine}, nil

@@ -5,7 +5,9 @@
 package trial
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"sync"
@@ -26,6 +28,7 @@ type Host struct {
 	Blobs     blob.Store
 	Checks    check.Kinds
 	Env       []string // NAME=value, for every command in a sandbox
+	Environ   []string // NAME=value, for the commands that tasks run on the host
 	Secrets   secret.Scrubber
 }
 
@@ -38,6 +41,20 @@ type Meter interface {
 	Charge(call *trajectory.ModelCall) error
 }
 
+// An Order says which trial to start.
+type Order struct {
+	Task    *task.Task // which nobody changes
+	Attempt int        // from 1
+	TryID   string     // unique to this try, in lower-case letters and digits
+	Meter   Meter
+}
+
+// maxRecord bounds the text in one trajectory, and maxEvents its length.
+const (
+	maxRecord = 256 << 20
+	maxEvents = 100_000
+)
+
 // ErrOver is returned to an agent whose trial has ended, by a stop or a fault.
 var ErrOver = errors.New("the trial is over")
 
@@ -47,45 +64,76 @@ var ErrOver = errors.New("the trial is over")
 // abandoned, with no result, when the trouble is the whole run's: an interruption, a spent
 // budget or quota, a store that cannot be written.
 type Trial struct {
-	host  *Host
-	task  *task.Task
-	meter Meter
+	Order
+
+	host    *Host
+	secrets secret.Scrubber
 
 	// acting ends when the agent must: its cause is ErrOver, or why the trial is abandoned.
 	acting    context.Context
 	endActing context.CancelCauseFunc
 	busy      sync.WaitGroup // calls under way
 
-	machine  *machine // nil if the task has no sandbox
-	tools    []tool.Tool
-	before   task.Files
-	prepared task.Files
+	// The world as it was set up.
+	machine       *machine // nil if the task has no sandbox
+	tools         []tool.Tool
+	before        task.Files
+	prepared      task.Files
+	variables     []string
+	initialState  json.RawMessage
+	needsTeardown bool
 
-	mu        sync.Mutex
-	clock     clock
-	events    []trajectory.Event
-	steps     int
-	spend     trajectory.Spend
-	answer    string
-	answerCut bool
-	external  bool            // the agent is a program, which could call a model unseen
-	end       *trajectory.End // nil while the agent may act
+	mu sync.Mutex
+	conversation
+	clock    clock
+	breaker  breaker
+	events   []trajectory.Event
+	recorded int // bytes of text in events
+	steps    int
+	spend    trajectory.Spend
+	end      *trajectory.End // nil while the agent may act
 
 	frozen *frozen
 }
 
+// A conversation is what a trial must remember of what has been said.
+type conversation struct {
+	prompts   []trajectory.Prompt // each different one
+	prompt    int                 // the number of the one in force, from 1
+	awaited   []awaited
+	replies   []string // the counterpart's that are still to come
+	lastHeard string   // the instruction, or the counterpart's latest reply
+	lastSaid  string   // the model's latest turn, while that is text that nothing has followed
+	warning   string   // not yet given to the agent
+
+	answer    string
+	answerCut bool
+
+	external   bool
+	modelSeen  bool
+	unanswered *trajectory.End // what the latest turn's error amounts to, if it had one
+}
+
 // Start builds the task's world and starts the agent's clock. If that meets a fault, the trial
 // is returned already over. An error means that it was abandoned. The caller closes the trial.
-func (h *Host) Start(ctx context.Context, spec *task.Task, meter Meter) (*Trial, error) {
-	t := &Trial{host: h, task: spec, meter: meter}
+func (h *Host) Start(ctx context.Context, order Order) (*Trial, error) {
+	spec := order.Task
+	t := &Trial{Order: order, host: h, secrets: h.Secrets, breaker: breaker{Loop: spec.Limits.Loop}}
 	t.acting, t.endActing = context.WithCancelCause(ctx)
-	err := t.prepare(ctx)
+	t.variables = []string{"TRIALBOX_TRIAL=" + order.TryID}
+	err := t.setUpHost(ctx)
+	if err == nil {
+		err = t.prepare(ctx)
+	}
 	if abandons(ctx, err) {
 		return nil, errors.Join(err, t.Close())
 	}
 
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	if t.lastHeard = spec.Instruction; spec.Counterpart != nil {
+		t.replies = spec.Counterpart.Script
+	}
 	t.clock.start(time.Duration(spec.Limits.Time), t.lookAtClock)
 	t.record(trajectory.Event{Message: &trajectory.Message{Role: trajectory.User, Text: spec.Instruction}})
 	if err != nil {
@@ -94,9 +142,6 @@ func (h *Host) Start(ctx context.Context, spec *task.Task, meter Meter) (*Trial,
 	return t, nil
 }
 
-// Task returns the task, which the caller must not change.
-func (t *Trial) Task() *task.Task { return t.task }
-
 // Context is done once the agent must end. Its cause is [ErrOver] unless the trial was abandoned.
 func (t *Trial) Context() context.Context { return t.acting }
 
@@ -104,18 +149,29 @@ func (t *Trial) Context() context.Context { return t.acting }
 func (t *Trial) Stop(stop trajectory.Stop, detail string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.finish(trajectory.End{Stop: stop, Detail: detail})
+	t.conclude(trajectory.End{Stop: stop, Detail: detail})
 }
 
-// Close frees the trial's sandbox.
+// Fail ends the trial with a fault, unless it has ended already.
+func (t *Trial) Fail(owner trajectory.Fault, err error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.finish(trajectory.End{Fault: owner, Detail: err.Error()})
+}
+
+// Close frees the trial's sandbox, and runs its teardown.
 func (t *Trial) Close() error {
 	t.Stop(trajectory.Cancelled, "")
 	t.clock.stop()
 	if t.machine == nil {
-		return nil
+		return t.tearDownHost()
 	}
-	return t.machine.Close()
+	return errors.Join(t.machine.Close(), t.tearDownHost())
 }
+
+// conclude is finish for an ending that the agent came to itself. If its last turn got no reply,
+// that is the real reason. The caller holds t.mu.
+func (t *Trial) conclude(end trajectory.End) { t.finish(*cmp.Or(t.unanswered, &end)) }
 
 // finish keeps the first ending. The caller holds t.mu.
 func (t *Trial) finish(end trajectory.End) {
@@ -129,12 +185,26 @@ func (t *Trial) finish(end trajectory.End) {
 // record appends an event, without secrets. The caller holds t.mu.
 func (t *Trial) record(event trajectory.Event) {
 	event.At, event.Step = time.Since(t.clock.began), t.steps
-	t.events = append(t.events, event.Rewrite(t.host.Secrets.Text))
+	t.events = append(t.events, event.Rewrite(func(text string) string {
+		t.recorded += len(text)
+		return t.secrets.Text(text)
+	}))
+	if t.recorded > maxRecord || len(t.events) > maxEvents {
+		detail := fmt.Sprintf("its trajectory grew past %d MiB or %d events", maxRecord>>20, maxEvents)
+		t.finish(trajectory.End{Stop: trajectory.StepLimit, Detail: detail})
+	}
+}
+
+// beginAction counts a tool call or a message as a step, if no model is seen. The caller holds t.mu.
+func (t *Trial) beginAction() {
+	if !t.modelSeen {
+		t.beginStep()
+	}
 }
 
 // beginStep counts a turn of the agent, or stops it if it has had them all. The caller holds t.mu.
 func (t *Trial) beginStep() {
-	if limit := t.task.Limits.Steps; t.steps >= limit {
+	if limit := t.Task.Limits.Steps; t.steps >= limit {
 		t.finish(trajectory.End{Stop: trajectory.StepLimit, Detail: fmt.Sprintf("all %d steps were used", limit)})
 	}
 	if t.acting.Err() == nil {
@@ -147,6 +217,6 @@ func (t *Trial) lookAtClock() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.clock.expired() {
-		t.finish(trajectory.End{Stop: trajectory.TimeLimit, Detail: fmt.Sprintf("its %s were used", t.task.Limits.Time)})
+		t.finish(trajectory.End{Stop: trajectory.TimeLimit, Detail: fmt.Sprintf("its %s were used", t.Task.Limits.Time)})
 	}
 }

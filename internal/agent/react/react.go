@@ -1,10 +1,13 @@
-package agent
+// Package react holds the built-in agents that call a model.
+package react
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/trialbox/trialbox/internal/agent"
 	"github.com/trialbox/trialbox/internal/model"
 	"github.com/trialbox/trialbox/internal/task"
 	"github.com/trialbox/trialbox/internal/tool"
@@ -17,6 +20,16 @@ const (
 Look before you act, and check your work. When you are done, reply without calling a tool: that reply is your answer.`
 	systemWithoutTools = `Nobody can answer questions, so do your best with what you are given. Your reply is your answer.`
 )
+
+// Kinds returns the kinds of agent in this package.
+func Kinds() agent.Kinds {
+	return agent.Kinds{
+		agent.React: agent.NewKind("Asks a model, runs the tools that it calls, and repeats until it answers.", agent.NeedsModel,
+			func(_ context.Context, s reactSettings, means agent.Means) (agent.Agent, error) {
+				return react{s, means.Model}, nil
+			}),
+	}
+}
 
 type reactSettings struct {
 	SystemPrompt *string           `json:"system_prompt,omitempty" jsonschema:"Replaces the short default. Empty text sends none."`
@@ -67,7 +80,7 @@ func (r react) Act(t *trial.Trial) {
 	t.Prompt(prompt)
 	req := model.Request{
 		System: prompt.System, Tools: prompt.Tools, Sampling: r.Sampling,
-		Turns: []model.Turn{{User: t.Task().Instruction}},
+		Turns: []model.Turn{{User: t.Task.Instruction}},
 	}
 	for {
 		reply, err := t.CallModel(r.model, req)
@@ -86,8 +99,11 @@ func (r react) Act(t *trial.Trial) {
 			t.StopWith(call.Text, trajectory.TokenLimit, "the model's reply was cut at its length limit")
 			return
 		case call.Finish != trajectory.FinishPaused:
-			t.Speak(call.Text)
-			return
+			heard, err := t.Speak(call.Text)
+			if err != nil {
+				return
+			}
+			req.Turns = append(req.Turns, model.Turn{User: heard})
 		}
 	}
 }

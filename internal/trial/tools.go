@@ -7,13 +7,9 @@ import (
 	"time"
 
 	"github.com/trialbox/trialbox/internal/plain"
-	"github.com/trialbox/trialbox/internal/sandbox"
 	"github.com/trialbox/trialbox/internal/tool"
 	"github.com/trialbox/trialbox/internal/trajectory"
 )
-
-// MaxAnswer is the size beyond which the middle of an answer is cut.
-const MaxAnswer = 1 << 20
 
 // Tools describes the tools that the task offers.
 func (t *Trial) Tools() []trajectory.Tool {
@@ -55,7 +51,7 @@ func (t *Trial) RefuseTool(req trajectory.ToolRequest, reason string) (ToolResul
 }
 
 func (t *Trial) answerRequest(req trajectory.ToolRequest, answer func() (tool.Result, error)) (ToolResult, error) {
-	if err := t.beginAction(); err != nil {
+	if err := t.beginToolCall(&req); err != nil {
 		return ToolResult{}, err
 	}
 	defer t.busy.Done()
@@ -79,47 +75,21 @@ func (t *Trial) answerRequest(req trajectory.ToolRequest, answer func() (tool.Re
 	if err != nil {
 		t.finish(trajectory.End{Fault: trajectory.SandboxFault, Detail: err.Error()})
 	}
+	t.watchForLoop(actionOf(req), call.Output)
+	if warning := t.takeWarning(); warning != "" {
+		call.Output += "\n" + warning
+	}
 	return ToolResult{ToolCall: call, Value: result.Value}, context.Cause(t.acting)
 }
 
-// beginAction admits a tool call or a message, which is a step of its own where no model is seen.
-// If it returns nil, the caller calls t.busy.Done.
-func (t *Trial) beginAction() error {
+// beginToolCall admits a call. If it returns nil, the caller calls t.busy.Done.
+func (t *Trial) beginToolCall(req *trajectory.ToolRequest) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.spend.Calls == 0 {
-		t.beginStep()
-	}
-	if t.acting.Err() != nil {
+	if t.beginAction(); t.acting.Err() != nil {
 		return context.Cause(t.acting)
 	}
+	t.claim(req)
 	t.busy.Add(1)
 	return nil
-}
-
-// Speak says something instead of calling a tool. With nobody to reply, it is the answer, and the agent has finished.
-func (t *Trial) Speak(text string) { t.StopWith(text, trajectory.Finished, "") }
-
-// StopWith is [Trial.Stop] for an agent that leaves an answer, such as it is.
-func (t *Trial) StopWith(answer string, stop trajectory.Stop, detail string) {
-	if t.beginAction() != nil {
-		return
-	}
-	defer t.busy.Done()
-	kept := sandbox.Output{Limit: MaxAnswer}
-	_, _ = kept.Write([]byte(answer)) // it never fails
-
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.keepAnswer(&kept)
-	t.finish(trajectory.End{Stop: stop, Detail: detail})
-}
-
-// keepAnswer sets the answer, and records it unless the model was just seen to say it. The caller holds t.mu.
-func (t *Trial) keepAnswer(said *sandbox.Output) {
-	t.answer, t.answerCut = t.host.Secrets.Text(strings.TrimSpace(said.String())), said.Truncated()
-	last := t.events[len(t.events)-1].ModelCall
-	if t.answer != "" && (last == nil || strings.TrimSpace(last.Text) != t.answer) {
-		t.record(trajectory.Event{Message: &trajectory.Message{Role: trajectory.Agent, Text: t.answer}})
-	}
 }

@@ -1,0 +1,8 @@
+//go:build unix && !linux
+
+package host
+
+import "syscall"
+
+// dieWithParent does nothing, as only Linux offers that.
+func dieWithParent(*syscall.SysProcAttr) {}

@@ -1,0 +1,81 @@
+package trial
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/trialbox/trialbox/internal/trajectory"
+)
+
+// This file is for agents that run their own tools, which the trial learns of only from their next model call.
+
+// An awaited request is one that a model made, and whose result has not been recorded.
+type awaited struct {
+	trajectory.ToolRequest
+
+	since time.Time
+}
+
+// Awaited returns the tool requests that the model has made and no result has been seen for, oldest first.
+func (t *Trial) Awaited() []trajectory.ToolRequest {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	requests := make([]trajectory.ToolRequest, len(t.awaited))
+	for i, a := range t.awaited {
+		requests[i] = a.ToolRequest
+	}
+	return requests
+}
+
+// ObserveResult records the result that the agent gave its model for an awaited request. Any other request's is ignored.
+func (t *Trial) ObserveResult(req trajectory.ToolRequest, output string, failed bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	i := slices.IndexFunc(t.awaited, func(a awaited) bool { return a.ToolRequest == req })
+	if i < 0 || t.acting.Err() != nil {
+		return
+	}
+	call := trajectory.ToolCall{ToolRequest: req, Output: output, Failed: failed, Duration: time.Since(t.awaited[i].since), Observed: true}
+	t.awaited = slices.Delete(t.awaited, i, i+1)
+	t.record(trajectory.Event{ToolCall: &call})
+	t.watchForLoop(actionOf(req), output)
+}
+
+// ObserveMessage records something that the agent told its model in the user's name.
+// The instruction and the counterpart's replies are recorded already.
+func (t *Trial) ObserveMessage(text string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.acting.Err() != nil || strings.TrimSpace(text) == strings.TrimSpace(t.lastHeard) {
+		return
+	}
+	t.record(trajectory.Event{Message: &trajectory.Message{Role: trajectory.User, Text: text}})
+	if t.lastSaid != "" { // an agent that parses actions out of text reports their results this way
+		t.watchForLoop(t.lastSaid, text)
+		t.lastSaid = ""
+	}
+}
+
+// claim takes the awaited request that a call of the task's tools answers, so that it is not observed again,
+// and gives the call its id. An agent may have put a prefix on the tool's name. The caller holds t.mu.
+func (t *Trial) claim(call *trajectory.ToolRequest) {
+	i := slices.IndexFunc(t.awaited, func(a awaited) bool {
+		return a.ToolRequest == *call || call.ID == "" && strings.HasSuffix(a.Name, call.Name) && canonical(a.Arguments) == canonical(call.Arguments)
+	})
+	if i >= 0 {
+		call.ID = t.awaited[i].ID
+		t.awaited = slices.Delete(t.awaited, i, i+1)
+	}
+}
+
+// recordUnseenResults records the calls that an external agent was last asked to make, so that checks on
+// its calls miss none. It may or may not have made them. The caller holds t.mu.
+func (t *Trial) recordUnseenResults() {
+	if !t.external {
+		return
+	}
+	for _, a := range t.awaited {
+		t.record(trajectory.Event{ToolCall: &trajectory.ToolCall{ToolRequest: a.ToolRequest, Output: "[no result was seen]", Observed: true}})
+	}
+}
