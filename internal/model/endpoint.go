@@ -20,7 +20,10 @@ type endpoint struct {
 	provider string
 	err      error // why it cannot be used
 
-	dialect          Dialect
+	api      string // the name of the API that it speaks
+	dialect  Dialect
+	dialects map[string]Dialect // those of every API, by name
+
 	address          *url.URL // may hold credentials: see shown
 	addressFrom      string   // the setting that changes address
 	key, keyVariable string
@@ -38,18 +41,18 @@ type endpoint struct {
 }
 
 func newEndpoint(name string, p Provider, base builtin, dialects map[string]Dialect, getenv func(string) string) *endpoint {
-	e := &endpoint{provider: name, headers: p.Headers, prices: p.Prices, gate: newGate(p.Concurrency)}
+	e := &endpoint{provider: name, dialects: dialects, headers: p.Headers, prices: p.Prices, gate: newGate(p.Concurrency)}
 	// A key pasted in place of its variable's name must not be shown as a name.
 	if variable := cmp.Or(p.KeyVariable, base.keyVariable); variable != "" && !strings.ContainsFunc(variable, notInVariable) {
 		e.keyVariable, e.key = variable, strings.TrimSpace(getenv(variable))
 	}
-	if err := e.resolve(p, base, dialects, getenv); err != nil {
+	if err := e.resolve(p, base, getenv); err != nil {
 		e.err = fmt.Errorf("provider %s: %w", name, err)
 	}
 	return e
 }
 
-func (e *endpoint) resolve(p Provider, base builtin, dialects map[string]Dialect, getenv func(string) string) (err error) {
+func (e *endpoint) resolve(p Provider, base builtin, getenv func(string) string) (err error) {
 	if err := p.Validate(); err != nil {
 		return err
 	}
@@ -63,10 +66,10 @@ func (e *endpoint) resolve(p Provider, base builtin, dialects map[string]Dialect
 	e.table, e.reportsCost = cmp.Or(host.table, base.table), host.reportsCost
 	e.maxTokensField = cmp.Or(p.MaxTokensField, host.maxTokensField, "max_tokens")
 
-	api := cmp.Or(strings.ToLower(p.API), base.api, "chat")
-	switch e.dialect = dialects[api]; {
+	e.api = cmp.Or(strings.ToLower(p.API), base.api, "chat")
+	switch e.dialect = e.dialects[e.api]; {
 	case e.dialect == nil:
-		return fmt.Errorf("api: %q is unknown; write one of %s", api, strings.Join(slices.Sorted(maps.Keys(dialects)), ", "))
+		return fmt.Errorf("api: %q is unknown; write one of %s", e.api, strings.Join(slices.Sorted(maps.Keys(e.dialects)), ", "))
 	case e.key == "" && e.keyVariable != "" && (host.needsKey || p.KeyVariable != ""):
 		return fmt.Errorf("there is no key; set %s", e.keyVariable)
 	case !httpguts.ValidHeaderFieldValue(e.key):
