@@ -52,11 +52,7 @@ func (k *keeperProcess) shortfalls(enforced []sandbox.Resource) []Shortfall {
 		if resource == sandbox.Processes && k.mode == IDRange {
 			problem = "the processes limit holds only for each user of a sandbox, for want of a writable cgroup"
 		}
-		if k.mode == Root {
-			add(problem, "mount /sys/fs/cgroup writable, and enable its cpu, memory and pids controllers")
-		} else {
-			add(problem, "run under `systemd-run --user --scope` with the controller delegated, or with sudo")
-		}
+		add(problem, cgroupRemedy(k.mode))
 	}
 	for _, layer := range k.image.Layers {
 		if layer.ReadOnly {
@@ -65,7 +61,7 @@ func (k *keeperProcess) shortfalls(enforced []sandbox.Resource) []Shortfall {
 		}
 	}
 	if k.image.NoXattr {
-		add("a sandbox cannot remove and remake a directory of its image", "use Linux 6.6 or later")
+		add("a command cannot remake a directory of its image, or remove one that came with files", "use Linux 6.6 or later")
 	}
 	return list
 }

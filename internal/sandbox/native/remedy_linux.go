@@ -79,3 +79,12 @@ func remedy(machine fs.FS, problem string, root bool) string {
 	}
 	return "sandboxes need user namespaces, overlayfs and seccomp: allow them, or run with sudo (in a container, with --privileged)"
 }
+
+// cgroupRemedy asks for delegation, without which systemd leaves the cpu controller off in most slices.
+func cgroupRemedy(mode Mode) string {
+	if mode == Root {
+		return "run under `systemd-run --scope -p Delegate=yes` or, without systemd, " +
+			"mount /sys/fs/cgroup writable and enable its cpu, memory and pids controllers"
+	}
+	return "run under `systemd-run --user --scope -p Delegate=yes`, or with sudo"
+}
