@@ -27,6 +27,7 @@ func Conform(t *testing.T, backend sandbox.Backend, image string, manyUsers bool
 		"put and walk":            putAndWalk,
 		"put replaces":            putReplaces,
 		"changes":                 changes,
+		"remade directory":        remadeDirectory,
 		"awkward trees":           awkwardTrees,
 		"interrupted file stream": interruptedFiles,
 		"process limit":           processLimit,

@@ -50,6 +50,13 @@ func putReplaces(m *machine) {
 		dir("/tmp/was-dir-link"), removed("/tmp/gone"), removed("/tmp/never/was")))
 	m.want("cd /tmp; cat was-dir was-link was-pipe parent/x loop/x target; find merged was-file/ was-dir-link/; test ! -e gone -a ! -e never",
 		"12345safe\nmerged\nmerged/old\nwas-file/\nwas-dir-link/")
+
+	// Sealed grading replaces directories of the image.
+	m.want("mkdir /workspace/old /opt/old /tmp/a /tmp/a/b /tmp/c; chmod 700 /tmp/c", "")
+	m.check(m.put(removed("/workspace"), removed("/opt"), removed("/tmp/a/b"), removed("/tmp/a"), removed("/tmp/c"),
+		dir("/opt"), dir("/workspace"), regular("/workspace/new", ""), regular("/tmp/c/new", "")))
+	m.want("find /workspace /opt /tmp/c; stat -c %a /tmp/c; test ! -e /tmp/a", "/workspace\n/workspace/new\n/opt\n/tmp/c\n/tmp/c/new\n755")
+
 	m.refused("put in /proc", m.put(regular("/proc/x", strings.Repeat("x", 4<<20))))
 	m.refused("put over the root", m.put(regular("/", "x")))
 	m.refused("put a NUL", m.put(regular("/a\x00", "x")))
@@ -60,7 +67,7 @@ func changes(m *machine) {
 	if got := m.changes(); len(got) > 0 {
 		m.Errorf("reading changed %v", got)
 	}
-	m.want(`set -e; echo x >>/etc/passwd; rm /etc/shells; rm -r /etc/skel /srv /opt; mkdir /etc/skel; touch /etc/skel/new /opt
+	m.want(`set -e; echo x >>/etc/passwd; rm /etc/shells; rm -r /srv /opt; touch /etc/skel/new /opt
 		echo tool >/usr/local/bin/tool; chmod 4711 /usr/local/bin/tool; ln -s nowhere /root/link; chmod 700 /var/log`, "")
 	changed := m.changes()
 	if !slices.Contains(changed, entry{File: sandbox.File{Path: "/etc/shells", Removed: true}}) || len(changed) > 20 {
@@ -73,6 +80,16 @@ func changes(m *machine) {
 			m.Errorf("%s (-original +twin):\n%s", path, diff)
 		}
 	}
+}
+
+func remadeDirectory(m *machine) {
+	got := m.run(sandbox.Command{Script: "rm -r /etc/skel && mkdir /etc/skel && touch /etc/skel/new"})
+	if strings.Contains(got.Stderr.String(), "Input/output error") {
+		m.Skipf("an overlay on tmpfs needs Linux 6.6 for this: %s", &got.Stderr)
+	}
+	twin := m.another(sandbox.Resources{})
+	m.check(twin.put(m.changes()...))
+	twin.want("ls -A /etc/skel", "new")
 }
 
 func awkwardTrees(m *machine) {

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"strconv"
 
 	"golang.org/x/sys/unix"
 
@@ -17,6 +16,8 @@ import (
 // put writes the files that arrive on conn.
 func put(conn *wire.Conn) error {
 	var directories []sandbox.File
+	emptied := removals{}
+	defer emptied.close()
 	for {
 		var chunk wire.Chunk
 		if err := conn.Receive(&chunk); err != nil {
@@ -26,12 +27,22 @@ func put(conn *wire.Conn) error {
 			break
 		}
 		chunk.File.Path = path.Join("/", chunk.File.Path)
+		emptied.cancel(chunk.File.Path)
+		if chunk.File.Removed {
+			if err := emptied.begin(chunk.File.Path); err != nil {
+				return pathError(chunk.File.Path, err)
+			}
+			continue
+		}
 		if err := putFile(chunk, conn); err != nil {
 			return pathError(chunk.File.Path, err)
 		}
 		if chunk.File.Mode.IsDir() {
 			directories = append(directories, chunk.File)
 		}
+	}
+	if err := emptied.finish(); err != nil {
+		return err
 	}
 	// Filling a directory changed its time. One that a later file replaced is not found.
 	for _, dir := range directories {
@@ -45,22 +56,16 @@ func put(conn *wire.Conn) error {
 
 func putFile(first wire.Chunk, rest *wire.Conn) error {
 	file, name := first.File, path.Base(first.File.Path)
-	open := makeDir
-	if file.Removed {
-		open = openDir
-	}
-	parent, err := open(path.Dir(file.Path))
-	if file.Removed && isGone(err) {
-		return nil
-	} else if err != nil {
+	parent, err := makeDir(path.Dir(file.Path))
+	if err != nil {
 		return err
 	}
 	defer unix.Close(parent)
 
-	if file.Mode.IsDir() && !file.Removed {
+	if file.Mode.IsDir() {
 		return putDir(parent, name, file)
 	}
-	if err := remove(parent, name); err != nil || file.Removed {
+	if err := remove(parent, name); err != nil {
 		return err
 	}
 	switch file.Mode.Type() {
@@ -140,17 +145,6 @@ func ensureDir(parent int, name string) error {
 		return err
 	}
 	return nil
-}
-
-func remove(parent int, name string) error {
-	if name == "/" {
-		return unix.EBUSY
-	}
-	if err := unix.Unlinkat(parent, name, 0); err == nil || errors.Is(err, unix.ENOENT) {
-		return nil
-	}
-	// The path is not wanted in the error, since it is not the sandbox's.
-	return errors.Unwrap(os.RemoveAll("/proc/self/fd/" + strconv.Itoa(parent) + "/" + name))
 }
 
 // setOwnerAndMode works in that order because a change of owner clears the setuid bit.
