@@ -2,6 +2,8 @@ package modeltest
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,21 +16,45 @@ import (
 // anthropic is Anthropic Messages.
 type anthropic struct{}
 
-// signature is on every thinking block, and must come back with it.
-const signature = "c2lnbmVk"
+type anthropicRequest struct {
+	Model     string
+	Stream    bool
+	MaxTokens int `json:"max_tokens"`
+	System    content
+	Tools     []struct {
+		Name, Description string
+		Schema            json.RawMessage `json:"input_schema"`
+	}
+	Messages []struct {
+		Role    string
+		Content content
+	}
+}
 
-func (a anthropic) read(body []byte) (Request, error) {
-	var wire struct {
-		Model     string
-		Stream    bool
-		MaxTokens int `json:"max_tokens"`
-		System    content
-		Tools     []struct{ Name string }
-		Messages  []struct {
-			Role    string
-			Content content
+// signature binds a thinking block to the system prompt, the tools and the n messages before it.
+// Cache breakpoints and earlier thinking are no part of it.
+func (r anthropicRequest) signature(n int) string {
+	hash := sha256.New()
+	hash.Write(encode([]any{r.System, r.Tools}))
+	for _, message := range r.Messages[:n] {
+		for _, block := range message.Content {
+			if block.Type != "thinking" {
+				hash.Write(encode([]any{message.Role, block}))
+			}
 		}
 	}
+	return base64.StdEncoding.EncodeToString(hash.Sum(nil))
+}
+
+// sign returns the signature for thinking in the reply to a request.
+func (anthropic) sign(req Request) string {
+	var wire anthropicRequest
+	_ = json.Unmarshal(req.Body, &wire) // read has accepted it
+	return wire.signature(len(wire.Messages))
+}
+
+func (a anthropic) read(body []byte) (Request, error) {
+	var wire anthropicRequest
 	if err := json.Unmarshal(body, &wire); err != nil {
 		return Request{}, err
 	}
@@ -42,6 +68,11 @@ func (a anthropic) read(body []byte) (Request, error) {
 	for i, message := range wire.Messages {
 		if err := a.readMessage(&c, message.Role, message.Content); err != nil {
 			return Request{}, fmt.Errorf("messages.%d: %w", i, err)
+		}
+		for _, block := range message.Content {
+			if block.Type == "thinking" && block.Signature != wire.signature(i) {
+				return Request{}, fmt.Errorf("messages.%d: invalid signature in thinking block: what came before it has changed", i)
+			}
 		}
 	}
 	return c.Request, c.settled()
@@ -80,7 +111,7 @@ func (anthropic) readMessage(c *conversation, role string, blocks content) (err 
 func (a anthropic) whole(req Request, reply Reply) object {
 	blocks := []object{}
 	if reply.Reasoning != "" {
-		blocks = append(blocks, object{"type": "thinking", "thinking": reply.Reasoning, "signature": signature})
+		blocks = append(blocks, object{"type": "thinking", "thinking": reply.Reasoning, "signature": a.sign(req)})
 	}
 	if reply.Text != "" {
 		blocks = append(blocks, object{"type": "text", "text": reply.Text})
@@ -93,8 +124,8 @@ func (a anthropic) whole(req Request, reply Reply) object {
 		blocks = append(blocks, object{"type": "tool_use", "id": callID(req, i), "name": call.Name, "input": input})
 	}
 	return object{
-		"id": "scripted", "type": "message", "role": "assistant", "model": req.Model,
-		"content": blocks, "stop_reason": a.finish(reply), "usage": a.usage(reply.Usage),
+		"id": newID("msg", req), "type": "message", "role": "assistant", "model": req.Model,
+		"content": blocks, "stop_reason": a.finish(reply), "stop_sequence": nil, "usage": a.usage(reply.Usage),
 	}
 }
 
@@ -116,7 +147,7 @@ func (a anthropic) stream(w io.Writer, req Request, reply Reply) {
 		index++
 	}
 
-	start, end := a.whole(req, Reply{}), object{"delta": object{"stop_reason": a.finish(reply)}}
+	start, end := a.whole(req, Reply{}), object{"delta": object{"stop_reason": a.finish(reply), "stop_sequence": nil}}
 	start["stop_reason"] = nil
 	if reply.Usage != nil {
 		soFar := *reply.Usage
@@ -126,7 +157,7 @@ func (a anthropic) stream(w io.Writer, req Request, reply Reply) {
 	send("message_start", object{"message": start})
 	if reply.Reasoning != "" {
 		block(object{"type": "thinking", "thinking": "", "signature": ""}, "thinking_delta", "thinking", reply.Reasoning,
-			object{"type": "signature_delta", "signature": signature})
+			object{"type": "signature_delta", "signature": a.sign(req)})
 	}
 	if reply.Text != "" {
 		block(object{"type": "text", "text": ""}, "text_delta", "text", reply.Text)

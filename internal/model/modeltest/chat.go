@@ -67,14 +67,15 @@ func (c chat) whole(req Request, reply Reply) object {
 		message["tool_calls"] = calls
 	}
 	return object{
-		"id": "scripted", "object": "chat.completion", "model": req.Model, "usage": c.usage(reply.Usage),
+		"id": newID("chatcmpl", req), "object": "chat.completion", "created": created, "model": req.Model, "usage": c.usage(reply.Usage),
 		"choices": []object{{"index": 0, "message": message, "finish_reason": c.finish(reply)}},
 	}
 }
 
 func (c chat) stream(w io.Writer, req Request, reply Reply) {
+	id := newID("chatcmpl", req)
 	send := func(choices []object, usage object) {
-		chunk := object{"id": "scripted", "object": "chat.completion.chunk", "model": req.Model, "choices": choices, "usage": usage}
+		chunk := object{"id": id, "object": "chat.completion.chunk", "created": created, "model": req.Model, "choices": choices, "usage": usage}
 		fmt.Fprintf(w, "data: %s\n\n", encode(chunk))
 	}
 	delta := func(delta object) { send([]object{{"index": 0, "delta": delta, "finish_reason": nil}}, nil) }

@@ -43,7 +43,7 @@ func (c *conversation) settled() error {
 	return nil
 }
 
-// A content is a list of blocks. Both APIs also let a lone text block be written as a string.
+// A content is a list of blocks. The APIs also let a lone text block be written as a string.
 type content []block
 
 type block struct {

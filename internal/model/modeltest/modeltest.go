@@ -1,15 +1,12 @@
 // Package modeltest is a scripted model server for tests and benchmarks.
-// It speaks OpenAI Chat Completions and Anthropic Messages, streamed or not, as each request asks.
+// It speaks OpenAI Chat Completions and Responses, Anthropic Messages and Gemini, streamed or not, as each request asks.
 // It shares no wire code with the clients that it tests.
 package modeltest
 
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
-	"io"
 	"net/http"
-	"strings"
 	"time"
 
 	"github.com/trialbox/trialbox/internal/trajectory"
@@ -19,13 +16,14 @@ import (
 type Request struct {
 	Model       string
 	System      string
-	Instruction string   // the first user text
+	Instruction string   // the first user text, or the first text to embed
 	LastUser    string   // the latest user text
 	Turn        int      // how many model turns the conversation already holds
 	Results     []string // of the tool calls in the latest model turn
 	Tools       []string // by name
 	Stream      bool
 
+	Path   string // of the URL
 	Body   []byte
 	Header http.Header
 }
@@ -49,7 +47,7 @@ type Reply struct {
 // A Call is a tool call that the model makes.
 type Call struct {
 	Name      string `json:"name"`
-	Arguments string `json:"arguments"` // sent as written, so it may be broken
+	Arguments string `json:"arguments"` // sent as written, so it may be broken; Gemini then reports a malformed call
 }
 
 // UnmarshalJSON reads a reply whose delay is written as text.
@@ -65,90 +63,3 @@ func (r *Reply) UnmarshalJSON(data []byte) (err error) {
 	r.Delay, err = time.ParseDuration(cmp.Or(written.Delay, "0"))
 	return err
 }
-
-// An api is one wire format.
-type api interface {
-	read(body []byte) (Request, error)
-	whole(Request, Reply) object
-	stream(io.Writer, Request, Reply)
-	failure(kind, message string) object
-}
-
-type object = map[string]any
-
-// Handler answers each request to a path that ends in /chat/completions or /messages as script says.
-// The script is called concurrently, and not at all for a request that a real server would reject,
-// such as one that leaves a tool call without its result.
-func Handler(script func(Request) Reply) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		var api api
-		switch {
-		case strings.HasSuffix(r.URL.Path, "/chat/completions"):
-			api = chat{}
-		case strings.HasSuffix(r.URL.Path, "/messages"):
-			api = anthropic{}
-		default:
-			http.NotFound(w, r)
-			return
-		}
-		body, err := io.ReadAll(r.Body)
-		if err != nil {
-			return
-		}
-		w.Header().Set("Content-Type", "application/json")
-		req, err := api.read(body)
-		if err != nil {
-			w.WriteHeader(http.StatusBadRequest)
-			_, _ = w.Write(encode(api.failure("invalid_request_error", err.Error())))
-			return
-		}
-		req.Body, req.Header = body, r.Header
-		reply := script(req)
-		select {
-		case <-time.After(reply.Delay):
-			answer(w, api, req, reply)
-		case <-r.Context().Done():
-		}
-	})
-}
-
-func answer(w http.ResponseWriter, api api, req Request, reply Reply) {
-	for name, value := range reply.Header {
-		w.Header().Set(name, value)
-	}
-	var body []byte
-	switch {
-	case reply.Status != 0:
-		w.WriteHeader(reply.Status)
-		body = []byte(reply.Body)
-	case req.Stream:
-		w.Header().Set("Content-Type", "text/event-stream")
-		api.stream(w, req, reply)
-	case reply.Error != "":
-		body = encode(api.failure("api_error", reply.Error))
-	default:
-		if body = encode(api.whole(req, reply)); reply.Cut {
-			body = body[:len(body)/2]
-		}
-	}
-	_, _ = w.Write(body)
-}
-
-func encode(value any) []byte {
-	data, err := json.Marshal(value)
-	if err != nil {
-		panic(err) // only this package's own objects come here
-	}
-	return data
-}
-
-// halves cuts text in two between characters, so that a client has to join it again.
-func halves(text string) []string {
-	if text == "" {
-		return nil
-	}
-	runes := []rune(text)
-	return []string{string(runes[:len(runes)/2]), string(runes[len(runes)/2:])}
-}
-
-func callID(req Request, index int) string { return fmt.Sprintf("call_%d_%d", req.Turn+1, index+1) }
