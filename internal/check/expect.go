@@ -17,7 +17,7 @@ import (
 const maxCost = 2_000_000
 
 type expectSettings struct {
-	Expression string `json:"expression" form:"text" jsonschema:"CEL that must be true, over answer, json, calls, stop, steps, elapsed, usage and changed."`
+	Expression string `json:"expression" form:"text" jsonschema:"CEL that must be true, over answer, json, calls, stop, steps, elapsed, usage, changed, state and initial_state."`
 }
 
 type expectCheck struct {

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"bytes"
 	"context"
 	_ "embed"
 	"errors"
@@ -18,6 +19,8 @@ import (
 const (
 	answerVariable = "TRIALBOX_ANSWER_FILE"
 	answerFile     = task.HiddenDir + "/.answer"
+	stateVariable  = "TRIALBOX_STATE_FILE"
+	stateFile      = task.HiddenDir + "/.state"
 
 	maxOutput = 64 << 10 // bytes kept of each stream
 
@@ -121,6 +124,11 @@ func (c programCheck) Check(ctx context.Context, evidence *Evidence) (Verdict, e
 			return Verdict{}, err
 		}
 		err := box.Put(ctx, func(emit sandbox.FileFunc) error {
+			if state := evidence.States.Final; state != nil {
+				if err := emit(sandbox.File{Path: stateFile, Mode: 0o644, Size: int64(len(state))}, bytes.NewReader(state)); err != nil {
+					return err
+				}
+			}
 			if evidence.AnswerCut {
 				return emit(sandbox.File{Path: answerFile, Removed: true}, nil)
 			}
@@ -129,7 +137,8 @@ func (c programCheck) Check(ctx context.Context, evidence *Evidence) (Verdict, e
 		if err != nil {
 			return Verdict{}, fmt.Errorf("writing the answer file: %w", err)
 		}
-		result, err := evidence.Run(ctx, box, sandbox.Command{Script: c.command, Env: []string{answerVariable + "=" + answerFile}})
+		env := []string{answerVariable + "=" + answerFile, stateVariable + "=" + stateFile}
+		result, err := evidence.Run(ctx, box, sandbox.Command{Script: c.command, Env: env})
 		if err != nil {
 			return Verdict{}, err
 		}

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"encoding/json"
 	"strings"
 
 	"cel.dev/cel-go/cel"
@@ -26,6 +27,8 @@ func variables() []variable {
 		{"steps", cel.IntType, func(e *Evidence) any { return e.Steps }},
 		{"elapsed", cel.DurationType, func(e *Evidence) any { return e.Elapsed }},
 		{"changed", changesType(), changedFiles},
+		{"state", cel.DynType, func(e *Evidence) any { return state(e.States.Final) }},
+		{"initial_state", cel.DynType, func(e *Evidence) any { return state(e.States.Initial) }},
 		{"usage.input", cel.IntType, tokens(trajectory.Usage.Input)},
 		{"usage.output", cel.IntType, tokens(func(u trajectory.Usage) int64 { return u.Output })},
 		{"usage.cached", cel.IntType, tokens(func(u trajectory.Usage) int64 { return u.CacheRead })},
@@ -76,10 +79,24 @@ func answerJSON(e *Evidence) any {
 	return known(!e.AnswerCut, value, answerCut)
 }
 
+func state(encoded json.RawMessage) any {
+	if encoded == nil {
+		return types.NewErrFromString("there is no state; the task needs a host.state command that prints it")
+	}
+	value, err := parseJSON(string(encoded))
+	if err != nil {
+		return types.WrapErr(err)
+	}
+	if value == nil {
+		return types.NullValue
+	}
+	return value
+}
+
 func toolCalls(e *Evidence) any {
 	var calls []call
 	for _, event := range e.Events {
-		if c := event.ToolCall; c != nil {
+		if c := event.ToolCall; c != nil && !c.Own {
 			arguments, err := parseJSON(c.Arguments)
 			if err != nil || arguments == nil {
 				arguments = map[string]any{}

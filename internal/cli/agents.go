@@ -22,38 +22,43 @@ func namedAgents() []string {
 	return []string{agent.Oracle, agent.Nop, agent.React, agent.Plan, demoAgent}
 }
 
-// agents returns each agent named, once for each model if it takes one.
 func (s source) agents(ctx context.Context) ([]task.Agent, error) {
 	var all []task.Agent
 	var errs []error
-	modelsUsed := false
 	for _, name := range s.agentNames() {
-		named, err := s.resolvedAgent(ctx, name)
-		switch {
-		case err != nil:
-			errs = append(errs, err)
-		case s.loader.Agents[named.Kind].Model == agent.NoModel:
-			all = append(all, named)
-		case len(s.Models) > 0:
-			modelsUsed = true
-			for _, model := range s.Models {
-				all = append(all, task.Agent{Name: named.Name + ":" + model, Kind: named.Kind, Model: model, Settings: named.Settings})
-			}
-		case named.Model == "" && s.loader.Agents[named.Kind].Model == agent.NeedsModel:
-			errs = append(errs, fmt.Errorf("agent %s needs a model; add --model PROVIDER/NAME", name))
-		default:
-			all = append(all, named)
-		}
+		variants, err := s.variants(ctx, name)
+		all, errs = append(all, variants...), append(errs, err)
 	}
-	if len(errs) == 0 && len(s.Models) > 0 && !modelsUsed {
-		errs = append(errs, errors.New("none of the agents takes a model; drop --model, or add --agent react"))
+	if err := errors.Join(errs...); err != nil {
+		return nil, err
+	}
+	if len(s.Models) > 0 && !slices.ContainsFunc(all, func(a task.Agent) bool { return a.Model != "" }) {
+		return nil, errors.New("none of the agents takes a model; drop --model, or add --agent react")
 	}
 	for i, a := range all {
 		if slices.ContainsFunc(all[:i], func(earlier task.Agent) bool { return earlier.Name == a.Name }) {
-			errs = append(errs, fmt.Errorf("two agents are called %s; name it once, or give each file its own name", a.Name))
+			return nil, fmt.Errorf("two agents are called %s; name it once, or give each file its own name", a.Name)
 		}
 	}
-	return all, errors.Join(errs...)
+	return all, nil
+}
+
+// variants returns an agent, once for each model if it takes one.
+func (s source) variants(ctx context.Context, name string) ([]task.Agent, error) {
+	named, err := s.resolvedAgent(ctx, name)
+	switch use := s.loader.Agents[named.Kind].Model; {
+	case err != nil:
+		return nil, err
+	case len(s.Models) == 0 && named.Model == "" && use == agent.NeedsModel:
+		return nil, fmt.Errorf("agent %s needs a model; add --model PROVIDER/NAME", name)
+	case len(s.Models) == 0 || use == agent.NoModel:
+		return []task.Agent{named}, nil
+	}
+	variants := make([]task.Agent, len(s.Models))
+	for i, model := range s.Models {
+		variants[i] = task.Agent{Name: named.Name + ":" + model, Kind: named.Kind, Model: model, Settings: named.Settings}
+	}
+	return variants, nil
 }
 
 func (s source) agentNames() []string {

@@ -2,12 +2,9 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -38,7 +35,7 @@ func (a *app) equip(ctx context.Context, runner *run.Runner) (release func(), er
 	}
 
 	passed, envErr := a.passedVariables(plan.Env)
-	if err := errors.Join(envErr, refuseWrittenKeys(catalog.Secrets(), *plan, runner.Tasks), a.admitHostCommands(plan, runner.Tasks)); err != nil {
+	if err := errors.Join(envErr, refuseWrittenSecrets(catalog.Secrets(), passed, *plan, runner.Tasks), a.admitHostCommands(plan, runner.Tasks)); err != nil {
 		return release, err
 	}
 	secrets := maps.Clone(passed)
@@ -87,6 +84,9 @@ func (a *app) buildAgents(ctx context.Context, runner *run.Runner, kinds agent.K
 			sandboxed, err = fitAll(built, runner.Tasks)
 			needsSandbox = needsSandbox || sandboxed
 		}
+		if client, _ := catalog.Client(spec.Model); client != nil && !client.Priced() && slices.ContainsFunc(runner.Tasks, limitsCost) {
+			a.say("warning: %s has no price, so limits.cost will not hold for it; give it one in %s", spec.Model, defaultConfig)
+		}
 		if err != nil {
 			errs = append(errs, fmt.Errorf("agent %s: %w", spec.Name, err))
 		}
@@ -97,6 +97,8 @@ func (a *app) buildAgents(ctx context.Context, runner *run.Runner, kinds agent.K
 	}
 	return needsSandbox, a.schedule(runner)
 }
+
+func limitsCost(t task.Task) bool { return t.Limits.Cost > 0 }
 
 func buildAgent(ctx context.Context, kinds agent.Kinds, catalog *model.Catalog, spec task.Agent, budget float64, means agent.Means) (_ agent.Agent, err error) {
 	kind, ok := kinds[spec.Kind]
@@ -128,60 +130,4 @@ func fitAll(actor agent.Agent, tasks []task.Task) (sandboxed bool, err error) {
 		return false, fmt.Errorf("for %s, %w", someOf(unfit), err)
 	}
 	return sandboxed, nil
-}
-
-func (a *app) passedVariables(names []string) (map[string]string, error) {
-	values := map[string]string{}
-	var errs []error
-	for _, entry := range names {
-		name, _, hasValue := strings.Cut(entry, "=")
-		value, set := a.lookupEnv(name)
-		switch {
-		case hasValue:
-			errs = append(errs, fmt.Errorf("--env takes a name alone, so that no value is stored; export %s, then pass --env %[1]s", name))
-		case !set:
-			errs = append(errs, fmt.Errorf("--env %s: that variable is not set; export it first", name))
-		}
-		values[name] = value
-	}
-	return values, errors.Join(errs...)
-}
-
-// refuseWrittenKeys keeps a provider's key out of the tasks and agents, which are stored as they are.
-func refuseWrittenKeys(keys map[string]string, plan store.Plan, tasks []task.Task) error {
-	const shortestKey = 20 // a shorter one is a placeholder, and may well be a word
-	maps.DeleteFunc(keys, func(_, key string) bool { return len(key) < shortestKey })
-	if len(keys) == 0 {
-		return nil
-	}
-	stored, err := json.Marshal([]any{plan, tasks})
-	for _, name := range slices.Sorted(maps.Keys(keys)) {
-		if strings.Contains(string(stored), keys[name]) {
-			return fmt.Errorf("the value of %s is written in a task or an agent, and would be stored; write $%[1]s there, and pass --env %[1]s", name)
-		}
-	}
-	return err
-}
-
-// privatePaths are what no sandbox may show, even where they lie among the host's programs.
-func (a *app) privatePaths(origin store.Origin) []string {
-	paths := []string{a.storeDir, a.getenv("HOME")}
-	for _, name := range origin.Suites {
-		if format, rest, _ := strings.Cut(name, ":"); benchmarks()[format] != nil {
-			name = rest
-		}
-		if path, ok := (source{Origin: origin}).find(name); ok {
-			if info, err := os.Stat(path); err == nil && !info.IsDir() {
-				path = filepath.Dir(path)
-			}
-			paths = append(paths, path)
-		}
-	}
-	var absolute []string
-	for _, path := range paths {
-		if abs, err := filepath.Abs(path); err == nil && path != "" {
-			absolute = append(absolute, abs)
-		}
-	}
-	return absolute
 }

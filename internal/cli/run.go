@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"os/signal"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -100,18 +102,6 @@ func (o runOptions) validate() error {
 	return nil
 }
 
-func (o runOptions) validateResume() error {
-	if len(o.plan.Origin.Suites) > 0 {
-		return errors.New("a resumed run keeps its tasks; name no suite")
-	}
-	for _, name := range []string{"agent", "model", "attempts", "task", "tag", "env"} {
-		if o.flags.Changed(name) {
-			return fmt.Errorf("a resumed run keeps its plan; drop --%s, or start a new run", name)
-		}
-	}
-	return nil
-}
-
 func (a *app) run(ctx context.Context, o runOptions) error {
 	runner := &run.Runner{RetryErrors: o.retryErrors, Warn: func(err error) { a.say("warning: %v", err) }}
 	var err error
@@ -120,6 +110,10 @@ func (a *app) run(ctx context.Context, o runOptions) error {
 			return err
 		}
 	}
+	if err := refuseStoreInTask(a.storeDir); err != nil {
+		return err
+	}
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // a run outlives whoever was reading its progress
 	if runner.Store, err = store.Create(ctx, a.storeDir); err != nil {
 		return err
 	}
@@ -170,38 +164,6 @@ func (a *app) planNew(ctx context.Context, runner *run.Runner, o runOptions) (er
 	return nil
 }
 
-func (a *app) planResumed(ctx context.Context, runner *run.Runner, o runOptions) (err error) {
-	if runner.Run, err = runner.Store.FindRun(ctx, o.resume); err != nil {
-		return err
-	}
-	if runner.Tasks, err = runner.Store.Tasks(ctx, runner.Run.ID); err != nil {
-		return err
-	}
-	plan := &runner.Run.Plan
-	if o.flags.Changed("parallel") {
-		plan.Parallel = o.plan.Parallel
-	}
-	if o.flags.Changed("gateway") {
-		plan.Gateway = o.plan.Gateway
-	}
-	if o.flags.Changed("budget") {
-		plan.Budget = o.plan.Budget
-	}
-
-	now, err := source{plan.Origin, newLoader(runner.Store.Blobs())}.load(ctx)
-	if _, gone := errors.AsType[missingError](err); gone {
-		a.say("The run's files are no longer there, so it goes on from its stored copy.")
-		return nil
-	}
-	if err != nil {
-		return fmt.Errorf("run %s cannot be resumed, because its files no longer load:\n%w", runner.Run.ID, err)
-	}
-	if changes := now.ChangesSince(run.Inputs{Tasks: runner.Tasks, Agents: plan.Agents}); len(changes) > 0 {
-		return fmt.Errorf("run %s cannot be resumed: %s; undo that, or start a new run", runner.Run.ID, someOf(changes))
-	}
-	return nil
-}
-
 // conclude prints the results, says what to do next, and gives the exit status.
 func (a *app) conclude(ctx context.Context, runner *run.Runner, o runOptions, halt error) error {
 	format := "text"
@@ -213,6 +175,9 @@ func (a *app) conclude(ctx context.Context, runner *run.Runner, o runOptions, ha
 	}
 
 	resume := "trialbox run --resume " + runner.Run.ID + a.sharedFlags()
+	if budget := runner.Run.Plan.Budget; budget > 0 && runner.Progress().Spend.USD >= budget {
+		resume += " --budget DOLLARS"
+	}
 	switch origin := runner.Run.Plan.Origin; {
 	case halt != nil:
 		return exitError{exitIncomplete, fmt.Sprintf("the run is incomplete: %v\nTo finish it: %s", halt, resume)}

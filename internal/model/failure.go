@@ -76,7 +76,8 @@ func (f *Failure) Problem() Problem {
 	case f.Mentions("failed to parse input at pos", "failed to parse tool call",
 		"model produced output that does not match", "error parsing tool call", "tool_use_failed"):
 		return Unparsable // before other wording, since these go on to quote the model
-	case f.Mentions("context_length_exceeded", "model_context_window_exceeded", "exceed_context_size_error",
+	case f.Status == http.StatusRequestEntityTooLarge, // which only a long conversation leads to
+		f.Mentions("context_length_exceeded", "model_context_window_exceeded", "exceed_context_size_error",
 		"maximum context length", "prompt is too long", "exceeds the context window", "exceed context limit",
 		"range of input length", "longer than the maximum model length"),
 		f.Mentions("input token count") && f.Mentions("exceeds the maximum"):

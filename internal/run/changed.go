@@ -1,7 +1,6 @@
 package run
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 
@@ -15,25 +14,24 @@ type Inputs struct {
 	Agents []task.Agent
 }
 
-// ChangesSince lists, in words, the earlier inputs that are no longer as they were.
-// Results from before and after any such change measure different things, and must not be mixed.
-func (in Inputs) ChangesSince(earlier Inputs) []string {
+// ChangesSince names the earlier inputs that are different now, and those that are not among these.
+// Results from before and after a change measure different things, and must not be mixed.
+func (in Inputs) ChangesSince(earlier Inputs) (changed, gone []string) {
 	was, now := earlier.digests(), in.digests()
-	var changes []string
 	for _, name := range slices.Sorted(maps.Keys(was)) {
 		if digest, ok := now[name]; !ok {
-			changes = append(changes, name+" is gone")
+			gone = append(gone, name)
 		} else if digest != was[name] {
-			changes = append(changes, name+" has changed")
+			changed = append(changed, name)
 		}
 	}
-	return changes
+	return changed, gone
 }
 
 func (in Inputs) digests() map[string]blob.Digest {
 	digests := make(map[string]blob.Digest, len(in.Tasks)+len(in.Agents))
 	for _, t := range in.Tasks {
-		digests[fmt.Sprintf("task %s/%s", t.Suite, t.ID)] = t.Digest()
+		digests["task "+t.Key.String()] = t.Digest()
 	}
 	for _, a := range in.Agents {
 		digests["agent "+a.Name] = a.Digest()

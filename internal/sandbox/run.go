@@ -1,8 +1,10 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"io"
 	"time"
 )
 
@@ -24,12 +26,13 @@ type Executor interface {
 var errTimedOut = errors.New("command timed out")
 
 // Run runs a command for at most timeout, and keeps up to limit bytes of each stream.
+// The command's own Stdout, if it has one, is written too.
 // A timeout is a result, not an error. After an error, the result holds the output so far.
 func Run(ctx context.Context, in Executor, cmd Command, timeout time.Duration, limit int) (*Result, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, timeout, errTimedOut)
 	defer cancel()
 	result := &Result{Stdout: Output{Limit: limit}, Stderr: Output{Limit: limit}}
-	cmd.Stdout, cmd.Stderr = &result.Stdout, &result.Stderr
+	cmd.Stdout, cmd.Stderr = io.MultiWriter(&result.Stdout, cmp.Or(cmd.Stdout, io.Discard)), &result.Stderr
 	var err error
 	if result.Exit, err = in.Exec(ctx, cmd); errors.Is(err, errTimedOut) {
 		result.TimedOut, err = true, nil

@@ -23,6 +23,8 @@ type taskFields struct {
 	Environment task.Environment  `json:"environment,omitzero" jsonschema:"The machine that the task starts on."`
 	Limits      task.Limits       `json:"limits,omitzero" jsonschema:"Bounds on one trial. An agent that reaches one is stopped and graded."`
 	Solution    *task.Solution    `json:"solution,omitempty" jsonschema:"The reference solution: a shell script, or a list of tool calls and replies."`
+	Counterpart *task.Counterpart `json:"counterpart,omitempty" jsonschema:"Who answers when the agent speaks: a list of replies, in order."`
+	Host        *task.Host        `json:"host,omitempty" jsonschema:"Commands that run on this machine, outside any sandbox, in the folder of the file that names them. They need --allow-host."`
 	Checks      []*yamlfile.Node  `json:"checks,omitempty" jsonschema:"What is graded. Every task needs a check that is not optional."`
 	Scoring     task.Scoring      `json:"scoring,omitempty" jsonschema:"A trial's score is the weighted mean of its checks (the default), or their product."`
 	Grading     task.Grading      `json:"grading,omitempty" jsonschema:"sealed (the default) runs checks in a fresh sandbox. in-place runs them in the agent's own, which is weaker."`
@@ -61,6 +63,7 @@ func newFormat() *yamlfile.Format {
 			"env":     {Key: validVariable, Text: validVariableValue},
 		},
 		reflect.TypeFor[task.Limits]():       {yamlfile.AnyField: positive},
+		reflect.TypeFor[task.Loop]():         {"repeats": positive},
 		reflect.TypeFor[task.CheckOptions](): {"weight": positive, "pass_at": {Positive: true, AtMost: 1}},
 		reflect.TypeFor[agentFields]():       {"name": {Text: validLabel}, "model": {Text: validModel}},
 		reflect.TypeFor[model.Sampling]():    {"max_tokens": positive},

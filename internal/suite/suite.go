@@ -41,7 +41,13 @@ func (l Loader) Load(ctx context.Context, given string) ([]task.Task, error) {
 		return onDisk
 	}
 	name := path.Clean(filepath.ToSlash(strings.TrimPrefix(absolute, root)))
-	return l.load(ctx, os.DirFS(root), name, show)
+	tasks, err := l.load(ctx, os.DirFS(root), name, show)
+	for i, t := range tasks {
+		if t.Dir != "" {
+			tasks[i].Dir = filepath.Join(root, filepath.FromSlash(t.Dir))
+		}
+	}
+	return tasks, err
 }
 
 // LoadFS is [Loader.Load] for a name in any file system.

@@ -11,6 +11,7 @@ import (
 
 type suite struct {
 	name     string
+	folder   string
 	defaults draft
 	inline   []*yamlfile.Node
 	broken   bool // what its defaults were meant to supply is unknown
@@ -20,6 +21,7 @@ type suite struct {
 type draft struct {
 	inlineTask
 	checks        []writtenCheck
+	folder        string // of its own file
 	own, defaults *yamlfile.Node
 }
 
@@ -31,7 +33,7 @@ func (d *draft) find(path ...string) *yamlfile.Node {
 // draft returns a task that says nothing yet.
 func (s *suite) draft(own *yamlfile.Node) *draft {
 	d := s.defaults
-	d.own, d.defaults = own, s.defaults.own
+	d.own, d.defaults, d.folder = own, s.defaults.own, s.folder
 	return &d
 }
 
@@ -44,7 +46,7 @@ func (r *reader) readSuite(f folder) *suite {
 	fields := suiteFields{Name: path.Base(f.name)}
 	root := r.readYAML(name)
 	ok := root != nil && r.format.Decode(root, "a suite", &fields)
-	s := &suite{name: fields.Name, inline: fields.Tasks, broken: !ok}
+	s := &suite{name: fields.Name, folder: f.name, inline: fields.Tasks, broken: !ok}
 	if fields.Defaults != nil {
 		s.defaults.own = fields.Defaults
 		s.broken = !r.format.Decode(fields.Defaults, "defaults", &s.defaults.taskFields) || s.broken
@@ -71,7 +73,7 @@ func (r *reader) readTaskFolder(f folder, s *suite) {
 	}
 	files, hidden := r.listFiles(f, filesPart), r.listFiles(f, hiddenPart)
 	d := s.draft(r.readYAML(name))
-	d.ID = path.Base(f.name)
+	d.ID, d.folder = path.Base(f.name), f.name
 	if err := validName(d.ID); err != nil {
 		r.mistakes.Refuse(r.show(f.name), "a task's id is its folder's name, and %v", err)
 	}
@@ -106,9 +108,16 @@ func (r *reader) add(s *suite, d *draft, files, hidden task.Files) {
 		Limits:      d.Limits,
 		Solution:    d.Solution,
 		Artifacts:   d.Artifacts,
+		Counterpart: d.Counterpart,
+		Host:        d.Host,
 		Hidden:      hidden,
 		Scoring:     d.Scoring,
 		Grading:     d.Grading,
+	}
+	if d.own.Find("host") != nil {
+		t.Dir = d.folder
+	} else if t.Host != nil {
+		t.Dir = s.folder
 	}
 	for _, c := range d.checks {
 		t.Checks = append(t.Checks, c.Check)

@@ -12,6 +12,9 @@ import (
 // Bash is the name of the shell tool.
 const Bash = "bash"
 
+// maxValue is more than an answer may hold, so that one made from a cut value is known to be cut.
+const maxValue = 2 << 20
+
 // A Machine offers a sandbox to an agent as tools.
 type Machine struct {
 	Sandbox sandbox.Executor
@@ -54,6 +57,8 @@ func (m Machine) bash(ctx context.Context, args []string) (Result, error) {
 
 // run gives a command's output, then its errors, then how it ended if that was not well.
 func (m Machine) run(ctx context.Context, in sandbox.Executor, cmd sandbox.Command, limit int) (Result, error) {
+	product := sandbox.Output{Limit: max(limit, maxValue)}
+	cmd.Stdout = &product
 	ran, err := sandbox.Run(ctx, in, cmd, m.Timeout, limit)
 	var ending string
 	switch {
@@ -64,13 +69,12 @@ func (m Machine) run(ctx context.Context, in sandbox.Executor, cmd sandbox.Comma
 	case ran.Exit != 0:
 		ending = fmt.Sprintf("[exit status %d]", ran.Exit)
 	}
-	stdout := ran.Stdout.String()
 	return Result{
-		Output:    joinLines(stdout, ran.Stderr.String(), ending),
+		Output:    joinLines(ran.Stdout.String(), ran.Stderr.String(), ending),
 		Failed:    ending != "",
 		Truncated: ran.Stdout.Truncated() || ran.Stderr.Truncated(),
 		Bytes:     ran.Stdout.Total() + ran.Stderr.Total(),
-		Value:     stdout,
+		Value:     product.String(),
 	}, err
 }
 

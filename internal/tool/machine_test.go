@@ -87,7 +87,7 @@ func TestBashInBothKindsOfShell(t *testing.T) {
 
 			long := b.call("bash", "command", "seq 1 100000")
 			if !long.Truncated || long.Bytes != 588895 || !strings.HasPrefix(long.Output, "1\n2\n") ||
-				!strings.HasSuffix(long.Output, "\n100000\n") || !strings.Contains(long.Output, "of 588895 bytes cut") {
+				!strings.HasSuffix(long.Output, "\n100000\n") || !strings.Contains(long.Output, "of 588895 bytes cut") || len(long.Value) != 588895 {
 				t.Errorf("long output = %+v", long)
 			}
 
@@ -112,6 +112,9 @@ func TestOnlyAPersistentShellRemembers(t *testing.T) {
 		t.Errorf("traced command = %+v", traced)
 	}
 	b.call("bash", "command", "set +x")
+	b.call("bash", "command", "echo it's")
+	b.call("bash", "command", "echo $(ls")
+	b.want(`echo "$PWD $n"`, "/tmp 2\n")
 	b.want(`exit 4`, "[exit status 4]\n[the shell has ended; the next call starts a new one]")
 	b.want(`echo "$PWD $n"`, "/ 1\n")
 }

@@ -34,6 +34,11 @@ func (s *Shell) Exec(ctx context.Context, cmd sandbox.Command) (int, error) {
 		_, err := io.WriteString(cmd.Stderr, "the script contains a NUL byte\n")
 		return 126, err
 	}
+	// An unclosed quote or bracket can leave bash unable to read further commands, so another one meets it first.
+	vet := sandbox.Command{Script: "exec bash -n -O extglob", Dir: "/", Stdin: strings.NewReader(cmd.Script), Stderr: cmd.Stderr}
+	if exit, err := s.sandbox.Exec(ctx, vet); exit != 0 || err != nil {
+		return exit, err
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.process == nil {

@@ -1,6 +1,7 @@
 package trial
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -8,12 +9,20 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
+	"github.com/trialbox/trialbox/internal/blob"
 	"github.com/trialbox/trialbox/internal/sandbox"
 	"github.com/trialbox/trialbox/internal/task"
 )
 
 // maxFiles bounds the evidence of one trial, as the task's disk limit bounds its bytes.
 const maxFiles = 100_000
+
+const (
+	smallFile    = 128 << 10
+	writesAtOnce = 32
+)
 
 // A storeError is trouble with the blob store, as opposed to the sandbox at the other end of a copy.
 type storeError struct{ error }
@@ -62,7 +71,8 @@ func (t *Trial) collectEvidence(ctx context.Context) (task.Files, error) {
 func (t *Trial) collect(ctx context.Context, walk func(context.Context, sandbox.FileFunc) error, wanted func(sandbox.File) bool) (task.Files, error) {
 	var files task.Files
 	room := int64(t.Task.Limits.Disk) // sparse files and hard links can hold more than the disk does
-	scrub := t.secrets
+	var writes errgroup.Group
+	writes.SetLimit(writesAtOnce)
 	err := walk(ctx, func(found sandbox.File, content io.Reader) (err error) {
 		if !wanted(found) {
 			return nil
@@ -71,20 +81,38 @@ func (t *Trial) collect(ctx context.Context, walk func(context.Context, sandbox.
 			return fmt.Errorf("the files to keep are more than %s or %d in number", t.Task.Limits.Disk, maxFiles)
 		}
 		file := task.File{File: found}
-		file.Path, file.Link = scrub.Text(file.Path), scrub.Text(file.Link)
+		file.Path, file.Link = t.secrets.Text(file.Path), t.secrets.Text(file.Link)
 		if file.Mode.IsRegular() && !file.Removed {
-			source := &watchedReader{Reader: content}
-			if file.Digest, file.Size, err = t.host.Blobs.Put(ctx, scrub.Reader(source)); err != nil && !source.failed {
-				err = storeError{err}
-			}
+			file.Digest, file.Size, err = t.keep(ctx, &writes, found.Size, t.secrets.Reader(content))
 		}
 		files = append(files, file)
 		return err
 	})
+	if writeErr := writes.Wait(); writeErr != nil {
+		return nil, storeError{writeErr}
+	}
 	if err != nil {
 		return nil, err
 	}
 	return files, nil
+}
+
+// keep stores one file's content. A small one is left to writes, so that many can wait for the disk together.
+func (t *Trial) keep(ctx context.Context, writes *errgroup.Group, size int64, content io.Reader) (blob.Digest, int64, error) {
+	if size <= smallFile {
+		data, err := io.ReadAll(content)
+		writes.Go(func() error {
+			_, _, err := t.host.Blobs.Put(ctx, bytes.NewReader(data))
+			return err
+		})
+		return blob.Sum(data), int64(len(data)), err
+	}
+	source := &watchedReader{Reader: content}
+	digest, size, err := t.host.Blobs.Put(ctx, source)
+	if err != nil && !source.failed {
+		err = storeError{err}
+	}
+	return digest, size, err
 }
 
 type watchedReader struct {

@@ -65,7 +65,9 @@ func (h *Host) grade(ctx context.Context, spec *task.Task, f *frozen, open func(
 		result.Checks[i].Message = h.Secrets.Text(c.Message)
 		result.Flagged = result.Flagged || c.Flagged
 	}
-	if grade.Passed && end.Stop != trajectory.Crashed {
+	if end.Stop == trajectory.Crashed {
+		result.Score = 0
+	} else if grade.Passed {
 		return conclude(Passed, "", "")
 	}
 	return conclude(Failed, "", whyFailed(end, result.Checks))

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/trialbox/trialbox/internal/trajectory"
 )
 
@@ -78,4 +80,14 @@ func (t *Trial) recordUnseenResults() {
 	for _, a := range t.awaited {
 		t.record(trajectory.Event{ToolCall: &trajectory.ToolCall{ToolRequest: a.ToolRequest, Output: "[no result was seen]", Observed: true}})
 	}
+}
+
+// SpeakByTool is [Trial.Speak] for an agent that speaks by calling the named tool, which is then not observed as a call.
+func (t *Trial) SpeakByTool(name, text string) (reply string, err error) {
+	t.mu.Lock()
+	t.awaited = slices.DeleteFunc(t.awaited, func(a awaited) bool {
+		return strings.HasSuffix(a.Name, name) && gjson.Get(a.Arguments, "text").Str == text
+	})
+	t.mu.Unlock()
+	return t.Speak(text)
 }

@@ -51,6 +51,11 @@ func TestNoTamperingPassesASealedTask(t *testing.T) {
 	}
 }
 
+func TestASealedCheckSeesEveryLink(t *testing.T) {
+	spec := task.Task{Checks: runs(`test "$(readlink logs)" = /var/log && test -L secret && test ! -e secret`)}
+	wantEnding(t, play(t, sandboxHost(t), spec, program("ln -s /var/log logs; ln -s /hidden secret")), trial.Passed, trajectory.Finished, "")
+}
+
 func TestASealedCheckSeesWhatSetupLeft(t *testing.T) {
 	spec := task.Task{
 		Environment: task.Environment{Setup: []string{"head -c 16 /dev/urandom > /opt/seed; touch stale; rm /etc/shells"}},

@@ -56,7 +56,7 @@ func hiddenFiles(spec *task.Task) task.Files {
 	return append(task.Files{removal(task.HiddenDir)}, under(task.HiddenDir, spec.Hidden)...)
 }
 
-// sealedEvidence replaces the evidence's roots with what the agent left there, less any link that could lead a check astray.
+// sealedEvidence replaces the evidence's roots with what the agent left there, and breaks any link that could lead to a hidden file.
 func sealedEvidence(spec *task.Task, after task.Files) task.Files {
 	roots := evidenceRoots(spec)
 	var files task.Files
@@ -64,7 +64,10 @@ func sealedEvidence(spec *task.Task, after task.Files) task.Files {
 		files = append(files, removal(root))
 	}
 	for _, file := range after {
-		if file.Link == "" || harmlessLink(file.File, roots) {
+		if file.Link != "" && mayLeadToHidden(file.File) {
+			file.Link = "/this link could have led to a hidden file"
+		}
+		if file.Path != spec.Environment.Workdir || file.Mode.IsDir() {
 			files = append(files, file)
 		}
 	}
@@ -75,21 +78,21 @@ func sealedEvidence(spec *task.Task, after task.Files) task.Files {
 	return files
 }
 
-// harmlessLink reports whether a link stays among the evidence and the image's programs, so that it cannot
-// pass a hidden file off as the agent's work. A ".." after a name is refused, as that name may be a link too.
-func harmlessLink(link sandbox.File, roots []string) bool {
+// mayLeadToHidden reports whether a link could pass a hidden file off as the agent's work, by itself or
+// as the first step of a longer path. A ".." after a name counts, as that name may be a link too.
+func mayLeadToHidden(link sandbox.File) bool {
 	descent := link.Link
 	for strings.HasPrefix(descent, "../") {
 		descent = descent[len("../"):]
 	}
 	if descent != ".." && slices.Contains(strings.Split(descent, "/"), "..") {
-		return false
+		return true
 	}
 	target := path.Clean(link.Link)
 	if !path.IsAbs(target) {
 		target = path.Join(path.Dir(link.Path), target)
 	}
-	return inAny(roots, target) || inAny([]string{"/usr", "/bin", "/sbin", "/lib", "/lib64"}, target)
+	return target == "/" || target != "/dev/null" && inAny([]string{task.HiddenDir, "/proc", "/dev"}, target)
 }
 
 func removal(path string) task.File {

@@ -120,7 +120,7 @@ func TestClassify(t *testing.T) {
 		{429, `"type":"rate_limit_error"`, model.Throttled},
 		{529, `"type":"overloaded_error"`, model.Unavailable},
 		{401, `"type":"authentication_error"`, model.Denied},
-		{413, `"type":"request_too_large"`, model.Rejected},
+		{413, `"type":"request_too_large"`, model.Overflow},
 		{400, `"type":"invalid_request_error","message":"Invalid signature in thinking block"`, model.Rejected},
 	} {
 		failure := model.ParseFailure(tt.status, `{"type":"error","error":{`+tt.fields+`}}`)
