@@ -14,6 +14,7 @@ import (
 // A Catalog holds the providers that a run may name. It is safe for concurrent use.
 type Catalog struct {
 	endpoints map[string]*endpoint
+	dialects  map[string]Dialect
 	transport *http.Transport
 }
 
@@ -22,6 +23,7 @@ type Catalog struct {
 func NewCatalog(providers map[string]Provider, dialects map[string]Dialect, getenv func(string) string) *Catalog {
 	c := &Catalog{
 		endpoints: map[string]*endpoint{},
+		dialects:  dialects,
 		transport: &http.Transport{
 			Proxy:               http.ProxyFromEnvironment,
 			DialContext:         (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
@@ -52,7 +54,13 @@ func (c *Catalog) Client(name string) (*Client, error) {
 	case e.err != nil:
 		return nil, fmt.Errorf("model %q: %w", name, e.err)
 	}
-	return &Client{endpoint: e, transport: c.transport, name: name, model: model, tariff: e.tariff(model)}, nil
+	return &Client{endpoint: e, dialect: e.dialect, transport: c.transport, name: name, model: model, tariff: e.tariff(model)}, nil
+}
+
+// Reader returns the reader of an API's requests, or nil if there is none.
+func (c *Catalog) Reader(api string) RequestReader {
+	reader, _ := c.dialects[api].(RequestReader)
+	return reader
 }
 
 // Secrets returns each provider's key that is set, by the name of its variable.

@@ -14,6 +14,7 @@ import (
 // A Client is one model at one provider. It implements [Caller].
 type Client struct {
 	*endpoint
+	dialect   Dialect // the endpoint's, or another that it speaks
 	transport http.RoundTripper
 	name      string // PROVIDER/NAME
 	model     string // NAME
@@ -22,6 +23,16 @@ type Client struct {
 
 // Priced reports whether the cost of the model's calls can be known, as a limit on cost needs.
 func (c *Client) Priced() bool { return len(c.tariff) > 0 || c.reportsCost }
+
+// API returns the name of the provider's API, as [Provider.API] has it.
+func (c *Client) API() string { return c.api }
+
+// Speaks reports whether a request in the named API may be sent to the provider.
+// OpenAI's two APIs share an address and a key, so a provider of one is taken to speak the other.
+func (c *Client) Speaks(api string) bool {
+	openAI := func(api string) bool { return api == "chat" || api == "responses" }
+	return api == c.api || openAI(api) && openAI(c.api)
+}
 
 // Call implements [Caller].
 func (c *Client) Call(ctx context.Context, req Request) (Reply, error) {
@@ -33,19 +44,18 @@ func (c *Client) Call(ctx context.Context, req Request) (Reply, error) {
 		record.Error = err.Error()
 		return reply, err
 	}
-	reading, err := c.send(ctx, message, record)
+	reading, err := c.send(ctx, record, func() try { return c.try(ctx, message, untapped) })
 	if err != nil {
 		record.Error = err.Error()
 		return reply, err
 	}
-	record.ServedBy, record.Text, record.Reasoning = reading.ServedBy, reading.Text, reading.Reasoning
-	record.Requests, record.Finish, record.RawFinish = reading.Requests, reading.Finish, reading.RawFinish
+	reading.fill(record)
 	reply.Turn.Model = reading.Turn
 	return reply, nil
 }
 
-// send tries a message until it is answered or hopeless, and notes the tries, their time and their spend in record.
-func (c *Client) send(ctx context.Context, message Message, record *trajectory.ModelCall) (Reading, error) {
+// send makes tries until one is answered or hopeless, and notes the tries, their time and their spend in record.
+func (c *Client) send(ctx context.Context, record *trajectory.ModelCall, attempt func() try) (Reading, error) {
 	defer func(start time.Time) { record.Waited = time.Since(start) - record.Duration }(time.Now())
 	var (
 		patience = c.policy.maxWait
@@ -61,7 +71,7 @@ func (c *Client) send(ctx context.Context, message Message, record *trajectory.M
 		if tries > 1 {
 			record.Retried = append(record.Retried, last.reason)
 		}
-		try := c.try(ctx, message)
+		try := attempt()
 		record.Spend, record.RawUsage = record.Spend.Plus(c.spend(try)), try.reading.Meter.Raw
 		if try.answered() {
 			record.Duration = try.took

@@ -29,7 +29,8 @@ type Target struct {
 
 // A Message is a request as it is sent, less the provider's address and credentials.
 type Message struct {
-	Path   string // below the base URL
+	Method string // POST if empty
+	Path   string // below the base URL; it may end in a query
 	Header http.Header
 	Body   []byte
 }
@@ -44,6 +45,11 @@ type Reading struct {
 	RawFinish string
 	Turn      json.RawMessage // see [Turn.Model]
 	Meter     Meter
+}
+
+func (r Reading) fill(record *trajectory.ModelCall) {
+	record.ServedBy, record.Text, record.Reasoning = r.ServedBy, r.Text, r.Reasoning
+	record.Requests, record.Finish, record.RawFinish = r.Requests, r.Finish, r.RawFinish
 }
 
 // A Meter is a server's account of one try.

@@ -28,6 +28,7 @@ type setback struct {
 	hint           time.Duration // how long the server asked to be left alone
 	busy           bool          // the provider's other calls should wait too
 	free           bool          // no model was at work, so nothing was billed
+	failure        *Failure      // what the server reported, if it did
 }
 
 // refused describes an error that a server reported.
@@ -39,6 +40,7 @@ func (c *Client) refused(resp *http.Response, failure *Failure) *setback {
 	s := &setback{
 		problem: c.dialect.Classify(failure),
 		reason:  c.safe(failure.Error()),
+		failure: failure,
 		hint:    retryAfter(resp.Header, failure.Body),
 	}
 	s.free = resp.StatusCode != http.StatusOK && s.problem != Unparsable

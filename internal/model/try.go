@@ -2,12 +2,14 @@ package model
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"mime"
 	"net/http"
+	"strings"
 	"time"
 )
 
@@ -29,7 +31,21 @@ func (t try) answered() bool {
 	return t.setback == nil || t.setback.problem == Overflow || t.setback.problem == Unparsable
 }
 
-func (c *Client) try(ctx context.Context, message Message) try {
+// A replyBody is a response's body as a try reads it.
+type replyBody interface {
+	io.Reader
+	// drain reads the little that may follow the reply's end.
+	drain()
+}
+
+// A plainBody is read by its dialect alone.
+type plainBody struct{ io.Reader }
+
+func (b plainBody) drain() { _, _ = io.CopyN(io.Discard, b, maxErrorBody) }
+
+func untapped(_ *http.Response, body io.Reader) replyBody { return plainBody{body} }
+
+func (c *Client) try(ctx context.Context, message Message, tap func(*http.Response, io.Reader) replyBody) try {
 	t := try{start: time.Now()}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
@@ -45,20 +61,22 @@ func (c *Client) try(ctx context.Context, message Message) try {
 		return t
 	}
 	defer resp.Body.Close()
-	t.reading, t.setback = c.read(ctx, resp, watchedReader{resp.Body, func() { idle.Reset(c.policy.idle) }})
+	body := tap(resp, watchedReader{resp.Body, idle, c.policy.idle})
+	t.reading, t.setback = c.read(ctx, resp, body)
 	t.took = time.Since(t.start)
 
 	// A connection is used again only if its body was read to the end.
-	idle.Reset(drainTime)
-	_, _ = io.CopyN(io.Discard, resp.Body, maxErrorBody)
+	total.Reset(drainTime)
+	body.drain()
 	return t
 }
 
 // post uses the transport directly, which follows no redirect: a key goes only to the host that the user named.
 func (c *Client) post(ctx context.Context, message Message) (*http.Response, error) {
-	address := c.address.JoinPath(message.Path)
-	address.User = nil
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, address.String(), bytes.NewReader(message.Body))
+	path, query, _ := strings.Cut(message.Path, "?")
+	address := c.address.JoinPath(path)
+	address.User, address.RawQuery = nil, strings.Trim(address.RawQuery+"&"+query, "&")
+	req, err := http.NewRequestWithContext(ctx, cmp.Or(message.Method, http.MethodPost), address.String(), bytes.NewReader(message.Body))
 	if err != nil {
 		return nil, err
 	}
@@ -77,12 +95,11 @@ func (c *Client) read(ctx context.Context, resp *http.Response, body io.Reader) 
 		text, _ := io.ReadAll(io.LimitReader(body, maxErrorBody)) // the status is news enough
 		return Reading{}, c.refused(resp, ParseFailure(resp.StatusCode, string(text)))
 	}
-	mediaType, _, _ := mime.ParseMediaType(resp.Header.Get("Content-Type"))
-	reading, err := c.dialect.Read(body, mediaType == "text/event-stream")
+	reading, err := c.dialect.Read(body, streams(resp))
 	switch failure, reported := errors.AsType[*Failure](err); {
 	case reported:
 		return reading, c.refused(resp, failure)
-	case err != nil && mediaType == "text/html":
+	case err != nil && mediaType(resp) == "text/html":
 		return reading, c.misdirected("the reply is a web page")
 	case err != nil:
 		return reading, c.broken(ctx, err)
@@ -90,13 +107,24 @@ func (c *Client) read(ctx context.Context, resp *http.Response, body io.Reader) 
 	return reading, nil
 }
 
-// A watchedReader reports each read.
+func mediaType(resp *http.Response) string {
+	name, _, _ := mime.ParseMediaType(resp.Header.Get("Content-Type"))
+	return name
+}
+
+func streams(resp *http.Response) bool {
+	return resp.StatusCode == http.StatusOK && mediaType(resp) == "text/event-stream"
+}
+
+// A watchedReader sets off an alarm if a read takes too long. The time between reads is not the server's.
 type watchedReader struct {
 	io.Reader
-	onRead func()
+	alarm *time.Timer
+	limit time.Duration
 }
 
 func (r watchedReader) Read(p []byte) (int, error) {
-	defer r.onRead()
+	r.alarm.Reset(r.limit)
+	defer r.alarm.Stop()
 	return r.Reader.Read(p)
 }
