@@ -8,8 +8,9 @@ import (
 	"context"
 	"errors"
 	"io"
-	"io/fs"
-	"time"
+	"net"
+
+	"github.com/trialbox/trialbox/internal/sandbox/files"
 )
 
 // ErrLost marks an error as the sandbox's own: it died, or stopped answering.
@@ -36,6 +37,7 @@ type Spec struct {
 }
 
 // A Mount shows a file or folder of the host's in a sandbox, read-only. A backend on another kernel may copy it.
+// Devices and setuid bits in it have no effect, and neither Walk nor Changes visits it.
 type Mount struct {
 	Source string // on the host
 	Target string // in the sandbox; absolute
@@ -80,6 +82,10 @@ type Sandbox interface {
 	// a new sandbox gives the same files.
 	Changes(ctx context.Context, visit FileFunc) error
 
+	// Listen listens on a free TCP port of the sandbox's own loopback, which nothing outside it can reach.
+	// The listener's address is the one to use inside. The caller closes it.
+	Listen(ctx context.Context) (net.Listener, error)
+
 	// KillAll ends every process, and leaves the files and the sandbox usable.
 	KillAll(ctx context.Context) error
 
@@ -102,17 +108,7 @@ type Command struct {
 }
 
 // A File describes a regular file, a directory, a symbolic link, or the absence of any.
-type File struct {
-	Path    string      `json:"path"`
-	Mode    fs.FileMode `json:"mode"`
-	Size    int64       `json:"size,omitempty"` // of a regular file
-	Link    string      `json:"link,omitempty"` // the target of a symbolic link
-	UID     int         `json:"uid,omitempty"`
-	GID     int         `json:"gid,omitempty"`
-	ModTime time.Time   `json:"modified,omitzero"` // zero for the time of writing
-	Removed bool        `json:"removed,omitempty"` // nothing is at Path or below it
-}
+type File = files.File
 
-// A FileFunc takes one file, whose Path is absolute. For a regular file, content yields Size bytes
-// and is valid until the function returns; it need not be read.
-type FileFunc func(file File, content io.Reader) error
+// A FileFunc takes one file with its content.
+type FileFunc = files.Func

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -31,12 +32,18 @@ func (b *Backend) Start(ctx context.Context, spec sandbox.Spec) (sandbox.Sandbox
 	if spec.Image != sandbox.HostImage {
 		return nil, fmt.Errorf("image %q: the native sandbox has only `image: %s`", spec.Image, sandbox.HostImage)
 	}
+	mounts, err := stageMounts(spec.Mounts)
+	if err != nil {
+		return nil, err
+	}
 	k, err := b.runningKeeper(ctx)
 	if err != nil {
 		return nil, explain(ctx, err)
 	}
-	s, err := b.start(ctx, k, spec.Resources)
-	if err != nil {
+	s, err := b.start(ctx, k, spec.Resources, mounts)
+	if err != nil && strings.HasPrefix(err.Error(), wire.BadMount) {
+		return nil, err
+	} else if err != nil {
 		return nil, explain(ctx, err)
 	}
 	return s, nil
@@ -59,7 +66,7 @@ func (b *Backend) runningKeeper(ctx context.Context) (*keeperProcess, error) {
 	return k, err
 }
 
-func (b *Backend) start(ctx context.Context, k *keeperProcess, resources sandbox.Resources) (*box, error) {
+func (b *Backend) start(ctx context.Context, k *keeperProcess, resources sandbox.Resources, mounts []wire.Mount) (*box, error) {
 	control, theirs, err := wire.NewControl()
 	if err != nil {
 		return nil, err
@@ -71,7 +78,7 @@ func (b *Backend) start(ctx context.Context, k *keeperProcess, resources sandbox
 		return nil, lost(err)
 	}
 	s := &box{control: control, lease: lease, grace: b.grace}
-	if err := s.boot(ctx, k, resources); err != nil {
+	if err := s.boot(ctx, k, resources, mounts); err != nil {
 		_ = s.Close()
 		return nil, err
 	}
@@ -79,15 +86,17 @@ func (b *Backend) start(ctx context.Context, k *keeperProcess, resources sandbox
 }
 
 // boot has the keeper start PID 1, and PID 1 build the sandbox.
-func (s *box) boot(ctx context.Context, k *keeperProcess, resources sandbox.Resources) error {
+func (s *box) boot(ctx context.Context, k *keeperProcess, resources sandbox.Resources, mounts []wire.Mount) error {
 	var spawned wire.Spawned
 	if err := s.exchange(ctx, s.lease).ask(resources, &spawned); err != nil {
 		return err
 	} else if spawned.Err != "" {
 		return errors.New(spawned.Err)
 	}
-	boot := wire.Boot{Layers: k.image.Layers, Disk: resources.Disk, Cgroups: spawned.Cgroups, Seccomp: k.seccomp}
-	s.enforced = spawned.Bounded
+	boot := wire.Boot{Layers: k.image.Layers, Mounts: mounts, Disk: resources.Disk, Cgroups: spawned.Cgroups, Seccomp: k.seccomp}
+	for _, resource := range spawned.Bounded {
+		s.enforced = append(s.enforced, sandbox.Resource(resource))
+	}
 	if resources.Processes > 0 && !slices.Contains(s.enforced, sandbox.Processes) {
 		boot.Processes = resources.Processes
 		if k.mode == SingleID { // an rlimit counts each user apart, and exempts the host's root

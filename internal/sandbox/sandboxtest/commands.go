@@ -150,7 +150,7 @@ func killAll(m *machine) {
 	output.Scan()
 	m.check(m.KillAll(m.Context()))
 	m.check(<-ended)
-	m.want("cat /tmp/file; pids=(/proc/[0-9]*); echo ${#pids[@]}", "kept\n2")
+	m.want("cat /tmp/file; pids=(/proc/[0-9]*); echo ${#pids[@]}", "kept\n1")
 }
 
 func closed(m *machine) {

@@ -24,6 +24,9 @@ func Conform(t *testing.T, backend sandbox.Backend, image string, manyUsers bool
 		"kill all":                killAll,
 		"close":                   closed,
 		"isolation":               isolation,
+		"listen":                  listen,
+		"mounts":                  mounts,
+		"bad mounts":              badMounts,
 		"put and walk":            putAndWalk,
 		"put replaces":            putReplaces,
 		"changes":                 changes,
@@ -54,9 +57,9 @@ type machine struct {
 }
 
 // another starts a new sandbox, which ends with the test.
-func (m *machine) another(resources sandbox.Resources) *machine {
+func (m *machine) another(resources sandbox.Resources, mounts ...sandbox.Mount) *machine {
 	m.Helper()
-	s, err := m.backend.Start(m.Context(), sandbox.Spec{Image: m.image, Resources: resources})
+	s, err := m.backend.Start(m.Context(), sandbox.Spec{Image: m.image, Resources: resources, Mounts: mounts})
 	m.check(err)
 	m.Cleanup(func() { m.check(s.Close()) })
 	return &machine{m.T, s, m.backend, m.image}

@@ -59,7 +59,7 @@ func buildImage(hide []string) (wire.Prepared, error) {
 	unix.Umask(0o022)
 	b := &builder{}
 	b.mount("", "/", "", unix.MS_REC|unix.MS_PRIVATE, "")
-	b.mount("tmpfs", wire.Stage, "tmpfs", 0, "mode=755")
+	b.stage()
 	b.dir(wire.StageDisk, 0o755)
 	b.dir(wire.StageRoot, 0o755)
 	b.dev()
@@ -77,6 +77,21 @@ func buildImage(hide []string) (wire.Prepared, error) {
 	}
 	noXattr := unix.Setxattr(wire.Stage, "user.probe", nil, 0) != nil
 	return wire.Prepared{Layers: layers, NoXattr: noXattr}, b.err
+}
+
+// stage covers a folder of the host's, and keeps what was there within reach of mounts.
+func (b *builder) stage() {
+	var covered int
+	b.do(func() (err error) {
+		covered, err = unix.OpenTree(unix.AT_FDCWD, wire.Stage, unix.OPEN_TREE_CLONE|unix.OPEN_TREE_CLOEXEC|unix.AT_RECURSIVE)
+		return os.NewSyscallError("open_tree", err)
+	})
+	b.mount("tmpfs", wire.Stage, "tmpfs", 0, "mode=755")
+	b.dir(wire.StageHost, 0o755)
+	b.do(func() error {
+		defer unix.Close(covered)
+		return os.NewSyscallError("move_mount", unix.MoveMount(covered, "", unix.AT_FDCWD, wire.StageHost, unix.MOVE_MOUNT_F_EMPTY_PATH))
+	})
 }
 
 func (b *builder) directories() {

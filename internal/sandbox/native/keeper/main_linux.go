@@ -82,10 +82,11 @@ func (k *keeper) keep(conn *wire.Conn, control *os.File) error {
 		return fmt.Errorf("make a sandbox's namespaces: %w", err)
 	}
 	_ = control.Close() // or the harness would not notice PID 1's death
-	_ = conn.Send(wire.Spawned{
-		Cgroups: wire.Cgroups{Tasks: len(group.Tasks), Unified: group.Unified != nil},
-		Bounded: group.Bounded,
-	})
+	spawned := wire.Spawned{Cgroups: wire.Cgroups{Tasks: len(group.Tasks), Unified: group.Unified != nil}}
+	for _, resource := range group.Bounded {
+		spawned.Bounded = append(spawned.Bounded, string(resource))
+	}
+	_ = conn.Send(spawned)
 	select {
 	case <-conn.Cancelled():
 	case <-k.closing:

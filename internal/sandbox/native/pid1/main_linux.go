@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/trialbox/trialbox/internal/sandbox"
+	"github.com/trialbox/trialbox/internal/sandbox/files"
 	"github.com/trialbox/trialbox/internal/sandbox/native/wire"
 )
 
@@ -22,7 +22,7 @@ func init() {
 
 // A machine is the sandbox as its first process sees it.
 type machine struct {
-	files     *files
+	tree      *tree
 	processes *processes
 }
 
@@ -54,12 +54,12 @@ func boot(request wire.Boot) (*machine, error) {
 	if err := isolate(); err != nil {
 		return nil, err
 	}
-	files, err := mountRoot(request.Layers, request.Disk)
+	tree, err := mountRoot(request.Layers, request.Mounts, request.Disk)
 	if err != nil {
 		return nil, err
 	}
 	processes, err := newProcesses(request)
-	return &machine{files, processes}, err
+	return &machine{tree, processes}, err
 }
 
 func (m *machine) serve(conn *wire.Conn, fds []int) {
@@ -77,14 +77,26 @@ func (m *machine) serve(conn *wire.Conn, fds []int) {
 		exit = m.processes.run(request, fds, conn.Cancelled())
 	case wire.KillAll:
 		m.processes.killAll()
+	case wire.Listen:
+		err = sendSocket(conn)
 	case wire.Put:
 		err = put(conn)
 	case wire.Walk:
-		err = stream(conn, func(visit sandbox.FileFunc) error { return m.files.walk(request.Path, visit) })
+		err = stream(conn, func(visit files.Func) error { return m.tree.walk(request.Path, visit) })
 	case wire.Changes:
-		err = stream(conn, m.files.changes)
+		err = stream(conn, m.tree.changes)
 	}
 	_ = conn.Send(wire.Reply{Exit: exit, Err: wire.Text(err)})
+}
+
+func sendSocket(conn *wire.Conn) error {
+	fd, err := unix.Socket(unix.AF_INET, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
+	if err != nil {
+		_ = conn.SendDescriptors()
+		return os.NewSyscallError("socket", err)
+	}
+	defer unix.Close(fd)
+	return conn.SendDescriptors(fd)
 }
 
 // isolate finishes the namespaces, and keeps commands from looking into this process.

@@ -9,13 +9,13 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/trialbox/trialbox/internal/sandbox"
+	"github.com/trialbox/trialbox/internal/sandbox/files"
 	"github.com/trialbox/trialbox/internal/sandbox/native/wire"
 )
 
 // put writes the files that arrive on conn.
 func put(conn *wire.Conn) error {
-	var directories []sandbox.File
+	var directories []files.File
 	emptied := removals{}
 	defer emptied.close()
 	for {
@@ -85,7 +85,7 @@ func putFile(first wire.Chunk, rest *wire.Conn) error {
 	return setTime(parent, name, file)
 }
 
-func putDir(parent int, name string, file sandbox.File) error {
+func putDir(parent int, name string, file files.File) error {
 	if err := ensureDir(parent, name); err != nil {
 		return err
 	}
@@ -148,7 +148,7 @@ func ensureDir(parent int, name string) error {
 }
 
 // setOwnerAndMode works in that order because a change of owner clears the setuid bit.
-func setOwnerAndMode(opened *os.File, file sandbox.File) error {
+func setOwnerAndMode(opened *os.File, file files.File) error {
 	if err := opened.Chown(file.UID, file.GID); errors.Is(err, unix.EINVAL) {
 		return errors.New("its owner is not among this sandbox's ids; see `trialbox doctor`")
 	} else if err != nil {
@@ -157,7 +157,7 @@ func setOwnerAndMode(opened *os.File, file sandbox.File) error {
 	return opened.Chmod(file.Mode)
 }
 
-func setTime(parent int, name string, file sandbox.File) error {
+func setTime(parent int, name string, file files.File) error {
 	if file.ModTime.IsZero() {
 		return nil
 	}

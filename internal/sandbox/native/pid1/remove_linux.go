@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/trialbox/trialbox/internal/sandbox"
+	"github.com/trialbox/trialbox/internal/sandbox/files"
 )
 
 // removals holds, by path, the open parent of each directory that a put has emptied. Such a directory goes only
@@ -77,7 +77,7 @@ func renew(parent int, name string) error {
 			return err
 		}
 	}
-	return setOwnerAndMode(dir, sandbox.File{Mode: 0o755})
+	return setOwnerAndMode(dir, files.File{Mode: 0o755})
 }
 
 func remove(parent int, name string) error {

@@ -15,7 +15,7 @@ import (
 const inert = unix.MS_NOSUID | unix.MS_NODEV | unix.MS_NOEXEC
 
 // mountRoot assembles the sandbox's files, moves into them, and lets go of the host's.
-func mountRoot(layers []wire.Layer, disk int64) (*files, error) {
+func mountRoot(layers []wire.Layer, mounts []wire.Mount, disk int64) (*tree, error) {
 	options := "mode=755"
 	if disk > 0 {
 		// An empty file takes no block, but does take the kernel's memory.
@@ -24,9 +24,13 @@ func mountRoot(layers []wire.Layer, disk int64) (*files, error) {
 	if err := mount("tmpfs", wire.StageDisk, "tmpfs", 0, options); err != nil {
 		return nil, err
 	}
-	f := &files{}
+	grafts, err := takeGrafts(mounts)
+	if err != nil {
+		return nil, err
+	}
+	t := &tree{}
 	for i, layer := range layers {
-		if err := f.mountLayer(layer, wire.StageDisk+"/"+strconv.Itoa(i)); err != nil {
+		if err := t.mountLayer(layer, wire.StageDisk+"/"+strconv.Itoa(i)); err != nil {
 			return nil, err
 		}
 	}
@@ -36,30 +40,36 @@ func mountRoot(layers []wire.Layer, disk int64) (*files, error) {
 	if err := mountProc(); err != nil {
 		return nil, err
 	}
-	return f, pivot()
+	if err := pivot(); err != nil {
+		return nil, err
+	}
+	return t, attach(grafts)
 }
 
 // mountLayer mounts a layer, with what is written to it kept in upper.
-func (f *files) mountLayer(layer wire.Layer, upper string) error {
+func (t *tree) mountLayer(layer wire.Layer, upper string) error {
 	point := wire.StageRoot + layer.Point
 	var err error
 	if layer.ReadOnly {
 		err = mount(layer.Lower[0], point, "", unix.MS_BIND|unix.MS_REC, "")
 	} else {
-		err = f.mountOverlay(layer, point, upper)
+		err = t.mountOverlay(layer, point, upper)
 	}
 	if err != nil {
 		return err
 	}
 	stat, err := lstat(unix.AT_FDCWD, point)
-	f.mounts = append(f.mounts, stat.Mnt_id)
+	t.mounts = append(t.mounts, stat.Mnt_id)
 	return err
 }
 
-func (f *files) mountOverlay(layer wire.Layer, point, upper string) error {
+func (t *tree) mountOverlay(layer wire.Layer, point, upper string) error {
 	work := upper + ".work"
 	if err := errors.Join(os.Mkdir(upper, 0o755), os.Mkdir(work, 0o755)); err != nil {
 		return err
+	}
+	if _, err := os.Stat(graftPoints + layer.Point); err == nil {
+		layer.Lower = append(layer.Lower, graftPoints+layer.Point)
 	}
 	options := fmt.Sprintf("lowerdir=%s,upperdir=%s,workdir=%s,userxattr,index=off,volatile",
 		strings.Join(layer.Lower, ":"), upper, work)
@@ -67,7 +77,7 @@ func (f *files) mountOverlay(layer wire.Layer, point, upper string) error {
 		return err
 	}
 	fd, err := unix.Open(upper, unix.O_PATH|unix.O_CLOEXEC, 0)
-	f.uppers = append(f.uppers, upperDir{layer.Point, fd})
+	t.uppers = append(t.uppers, upperDir{layer.Point, fd})
 	return err
 }
 

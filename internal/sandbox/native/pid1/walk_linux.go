@@ -12,13 +12,13 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/trialbox/trialbox/internal/sandbox"
+	"github.com/trialbox/trialbox/internal/sandbox/files"
 	"github.com/trialbox/trialbox/internal/sandbox/native/wire"
 )
 
-// files are the sandbox's own, as opposed to /proc and /dev. Commands may be changing them at any
-// moment, so each is reached through its directory's descriptor and no link is followed by accident.
-type files struct {
+// A tree is the sandbox's own files, unlike /proc, /dev and the host's mounts. Commands may be changing
+// them at any moment, so each is reached through its directory's descriptor and no link is followed by accident.
+type tree struct {
 	mounts []uint64
 	uppers []upperDir
 }
@@ -29,7 +29,7 @@ type upperDir struct {
 	fd    int
 }
 
-func (f *files) walk(root string, visit sandbox.FileFunc) error {
+func (t *tree) walk(root string, visit files.Func) error {
 	root = path.Join("/", root)
 	parent, err := openDir(path.Dir(root))
 	if isGone(err) {
@@ -38,12 +38,12 @@ func (f *files) walk(root string, visit sandbox.FileFunc) error {
 		return pathError(root, err)
 	}
 	defer unix.Close(parent)
-	return walker{visit: visit, mounts: f.mounts}.entry(parent, path.Base(root), root)
+	return walker{visit: visit, mounts: t.mounts}.entry(parent, path.Base(root), root)
 }
 
-func (f *files) changes(visit sandbox.FileFunc) error {
-	for _, upper := range f.uppers {
-		w := walker{upper: true, visit: func(file sandbox.File, content io.Reader) error {
+func (t *tree) changes(visit files.Func) error {
+	for _, upper := range t.uppers {
+		w := walker{upper: true, visit: func(file files.File, content io.Reader) error {
 			if file.Path == upper.point && file.Mode == fs.ModeDir|0o755 && file.UID == 0 && file.GID == 0 {
 				return nil // as it was made
 			}
@@ -57,7 +57,7 @@ func (f *files) changes(visit sandbox.FileFunc) error {
 }
 
 type walker struct {
-	visit  sandbox.FileFunc
+	visit  files.Func
 	mounts []uint64 // those to enter
 	upper  bool     // the tree is an overlay's upper directory, with its marks of removal
 }
@@ -90,7 +90,7 @@ func (w walker) entry(parent int, name, full string) error {
 		return w.visit(file, nil)
 	case unix.S_IFCHR:
 		if w.upper { // a whiteout, since commands can make no other device
-			return w.visit(sandbox.File{Path: full, Removed: true}, nil)
+			return w.visit(files.File{Path: full, Removed: true}, nil)
 		}
 	}
 	return nil
@@ -119,9 +119,9 @@ func (w walker) open(parent int, name, full string) error {
 	return nil
 }
 
-func (w walker) directory(dir *os.File, fd int, file sandbox.File) error {
+func (w walker) directory(dir *os.File, fd int, file files.File) error {
 	if w.upper && isOpaque(fd) {
-		if err := w.visit(sandbox.File{Path: file.Path, Removed: true}, nil); err != nil {
+		if err := w.visit(files.File{Path: file.Path, Removed: true}, nil); err != nil {
 			return err
 		}
 	}
@@ -148,8 +148,8 @@ func isOpaque(dir int) bool {
 	return err == nil && value[0] == 'y'
 }
 
-func describe(full string, stat unix.Statx_t) sandbox.File {
-	file := sandbox.File{
+func describe(full string, stat unix.Statx_t) files.File {
+	file := files.File{
 		Path:    full,
 		Mode:    fs.FileMode(stat.Mode).Perm(),
 		UID:     int(stat.Uid),
@@ -177,12 +177,12 @@ func describe(full string, stat unix.Statx_t) sandbox.File {
 }
 
 // stream sends the files that source visits, each for as long as the harness wants more of it.
-func stream(conn *wire.Conn, source func(sandbox.FileFunc) error) error {
+func stream(conn *wire.Conn, source func(files.Func) error) error {
 	defer conn.Send(wire.Chunk{Done: true}) //nolint:errcheck // the reply that follows fails as well
 	var buffer []byte
-	return source(func(file sandbox.File, content io.Reader) error {
+	return source(func(file files.File, content io.Reader) error {
 		chunk := wire.Chunk{File: file}
-		for left, more := file.Size, true; more; chunk.File = (sandbox.File{}) {
+		for left, more := file.Size, true; more; chunk.File = (files.File{}) {
 			size := int(min(left, wire.ChunkSize))
 			buffer = slices.Grow(buffer[:0], size)[:size]
 			if _, err := io.ReadFull(content, buffer); err != nil {

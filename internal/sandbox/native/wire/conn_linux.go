@@ -36,6 +36,12 @@ func (c *Conn) Send(message any) error {
 // Receive reads one message into a pointer to a zero value.
 func (c *Conn) Receive(message any) error { return c.decoder.Decode(message) }
 
+// SendDescriptors passes copies of fds. It must come before any message is sent.
+func (c *Conn) SendDescriptors(fds ...int) error { return sendRights(c.file, fds) }
+
+// ReceiveDescriptors takes what SendDescriptors passed, which the caller then owns.
+func (c *Conn) ReceiveDescriptors() ([]int, error) { return receiveRights(c.file) }
+
 // Cancel tells the other side that nothing more will come. Its answers can still be received.
 func (c *Conn) Cancel() {
 	if raw, err := c.file.SyscallConn(); err == nil {
@@ -93,10 +99,7 @@ func (c *Control) Dial(fds ...int) (*Conn, error) {
 		return nil, err
 	}
 	defer unix.Close(pair[1])
-	rights := unix.UnixRights(append([]int{pair[1]}, fds...)...)
-	if err := c.whenReady(true, func(fd int) error {
-		return unix.Sendmsg(fd, []byte{0}, rights, nil, unix.MSG_NOSIGNAL)
-	}); err != nil {
+	if err := sendRights(c.file, append([]int{pair[1]}, fds...)); err != nil {
 		_ = unix.Close(pair[0])
 		return nil, err
 	}
@@ -105,28 +108,41 @@ func (c *Control) Dial(fds ...int) (*Conn, error) {
 
 // Accept waits for a request. The caller owns the descriptors that came with it.
 func (c *Control) Accept() (*Conn, []int, error) {
-	rights := make([]byte, unix.CmsgSpace(4*maxFDs))
-	var n int
-	if err := c.whenReady(false, func(fd int) (err error) {
-		_, n, _, _, err = unix.Recvmsg(fd, make([]byte, 1), rights, unix.MSG_CMSG_CLOEXEC)
-		return err
-	}); err != nil {
+	fds, err := receiveRights(c.file)
+	if err != nil {
 		return nil, nil, err
-	}
-	messages, err := unix.ParseSocketControlMessage(rights[:n])
-	if err != nil || len(messages) == 0 {
-		return nil, nil, io.EOF
-	}
-	fds, err := unix.ParseUnixRights(&messages[0])
-	if err != nil || len(fds) == 0 {
+	} else if len(fds) == 0 {
 		return nil, nil, io.EOF
 	}
 	return newConn(fds[0]), fds[1:], nil
 }
 
-// whenReady repeats a call on the socket until it would not block.
-func (c *Control) whenReady(writing bool, call func(fd int) error) error {
-	raw, err := c.file.SyscallConn()
+func sendRights(socket *os.File, fds []int) error {
+	return whenReady(socket, true, func(fd int) error {
+		return unix.Sendmsg(fd, []byte{0}, unix.UnixRights(fds...), nil, unix.MSG_NOSIGNAL)
+	})
+}
+
+// receiveRights returns no descriptors if the other side has hung up.
+func receiveRights(socket *os.File) ([]int, error) {
+	rights := make([]byte, unix.CmsgSpace(4*maxFDs))
+	var n int
+	if err := whenReady(socket, false, func(fd int) (err error) {
+		_, n, _, _, err = unix.Recvmsg(fd, make([]byte, 1), rights, unix.MSG_CMSG_CLOEXEC)
+		return err
+	}); err != nil {
+		return nil, err
+	}
+	messages, err := unix.ParseSocketControlMessage(rights[:n])
+	if err != nil || len(messages) == 0 {
+		return nil, err
+	}
+	return unix.ParseUnixRights(&messages[0])
+}
+
+// whenReady repeats a call on a socket until it would not block.
+func whenReady(socket *os.File, writing bool, call func(fd int) error) error {
+	raw, err := socket.SyscallConn()
 	if err != nil {
 		return err
 	}

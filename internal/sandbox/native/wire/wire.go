@@ -6,7 +6,7 @@
 // PID 1 imports this package, so it must import only what package pid1 may.
 package wire
 
-import "github.com/trialbox/trialbox/internal/sandbox"
+import "github.com/trialbox/trialbox/internal/sandbox/files"
 
 // The names under which the binary is executed again.
 const (
@@ -22,6 +22,7 @@ const (
 	Stage     = "/tmp"
 	StageDev  = Stage + "/dev"  // every sandbox's /dev
 	StageDisk = Stage + "/disk" // where PID 1 mounts what its sandbox writes
+	StageHost = Stage + "/host" // the host's folder that the stage covers
 	StageRoot = Stage + "/root" // where PID 1 assembles its root
 )
 
@@ -48,7 +49,7 @@ type Layer struct {
 // socket of a new PID 1. Cancelling the request ends the sandbox, and the keeper then hangs up.
 type Spawned struct {
 	Cgroups Cgroups
-	Bounded []sandbox.Resource // by those cgroups
+	Bounded []string // the resources that those cgroups bound
 	Err     string
 }
 
@@ -61,11 +62,18 @@ type Cgroups struct {
 // Boot is PID 1's first request. It is answered with a [Reply].
 type Boot struct {
 	Layers    []Layer
+	Mounts    []Mount // parents first
 	Disk      int64
 	Processes int // to bound by rlimit, for want of a cgroup
 	Cgroups   Cgroups
 	Seccomp   []byte
 }
+
+// A Mount is a [sandbox.Mount] whose paths are absolute and clean. The source is as the keeper sees it, and holds no link.
+type Mount struct{ Source, Target string }
+
+// BadMount begins the error of a [Mount], which is no sign that the machine cannot run sandboxes.
+const BadMount = "cannot mount on "
 
 // An Op is a method of [sandbox.Sandbox].
 type Op int
@@ -77,6 +85,7 @@ const (
 	Walk              // PID 1 sends chunks
 	Changes           // likewise
 	KillAll
+	Listen // PID 1 first sends a socket of its network, for the harness to bind
 )
 
 // A Request is any later request to PID 1. Its last answer is a [Reply].
@@ -97,7 +106,7 @@ type Reply struct {
 // A Chunk is part of a stream of files. The first of a file describes it, and each holds some content.
 // After a chunk that leaves content unsent, PID 1 waits for a bool that says whether more is wanted.
 type Chunk struct {
-	File sandbox.File
+	File files.File
 	Data []byte
 	Done bool // the stream is over
 }
