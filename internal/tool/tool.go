@@ -20,12 +20,16 @@ type Tool struct {
 
 // A Result is what a tool gave back.
 type Result struct {
-	Output    string // may hold any bytes
-	Failed    bool
+	Output string // may hold any bytes
+	Failed bool
+
+	// A tool that keeps to the task's limit on output itself sets these. The trial cuts the output of any other.
 	Truncated bool
 	Bytes     int64 // the size of the output before any cut
 
-	Value string // the tool's product alone, with no diagnostics: a command's standard output
+	// Value is the tool's product alone, with no diagnostics: a command's standard output,
+	// or the JSON that the tool's Returns describes.
+	Value string
 }
 
 // Failure returns a failed result that explains itself.

@@ -10,6 +10,9 @@ type Tool struct {
 	Name        string          `json:"name"`
 	Description string          `json:"description,omitempty"`
 	Parameters  json.RawMessage `json:"parameters,omitempty"` // a JSON Schema
+
+	// Returns, if set, is the JSON Schema of what a call that does not fail produces. It is not for a model's API.
+	Returns json.RawMessage `json:"returns,omitempty"`
 }
 
 // A ToolRequest asks for a tool to be called.
@@ -32,4 +35,7 @@ type ToolCall struct {
 
 	// Observed means that the agent ran the tool itself: Output is what it told its model, and Duration how long it took to.
 	Observed bool `json:"observed,omitempty"`
+
+	// Own means that the tool is a built-in agent's own, such as its list of subtasks, and none of the task's.
+	Own bool `json:"own,omitempty"`
 }

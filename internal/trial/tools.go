@@ -1,14 +1,22 @@
 package trial
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/trialbox/trialbox/internal/plain"
+	"github.com/trialbox/trialbox/internal/sandbox"
 	"github.com/trialbox/trialbox/internal/tool"
 	"github.com/trialbox/trialbox/internal/trajectory"
+)
+
+// The calls of one step share stepOutputs times the limit on output. Past that, each gets 1/leastOutput of the limit.
+const (
+	stepOutputs = 4
+	leastOutput = 32
 )
 
 // Tools describes the tools that the task offers.
@@ -30,9 +38,13 @@ type ToolResult struct {
 // CallTool runs a tool. A request that cannot be run gives a failed result;
 // an error means that the agent must end.
 func (t *Trial) CallTool(req trajectory.ToolRequest) (ToolResult, error) {
-	return t.answerRequest(req, func() (tool.Result, error) {
+	return t.answerRequest(trajectory.ToolCall{ToolRequest: req}, func() (tool.Result, error) {
 		if i := slices.IndexFunc(t.tools, func(offered tool.Tool) bool { return offered.Name == req.Name }); i >= 0 {
-			return t.tools[i].Call(t.acting, req.Arguments)
+			result, err := t.tools[i].Call(t.acting, req.Arguments)
+			if result.Bytes == 0 {
+				result = cut(result, int(t.Task.Limits.Output))
+			}
+			return result, err
 		}
 		if len(t.tools) == 0 {
 			return tool.Failure("this task has no tools"), nil
@@ -47,24 +59,26 @@ func (t *Trial) CallTool(req trajectory.ToolRequest) (ToolResult, error) {
 
 // RefuseTool records a request as failed, for the reason given, without running it.
 func (t *Trial) RefuseTool(req trajectory.ToolRequest, reason string) (ToolResult, error) {
-	return t.answerRequest(req, func() (tool.Result, error) { return tool.Failure("%s", reason), nil })
+	return t.answerRequest(trajectory.ToolCall{ToolRequest: req}, func() (tool.Result, error) { return tool.Failure("%s", reason), nil })
 }
 
-func (t *Trial) answerRequest(req trajectory.ToolRequest, answer func() (tool.Result, error)) (ToolResult, error) {
-	if err := t.beginToolCall(&req); err != nil {
+// RecordOwnTool records a call of a built-in agent's own tool, which the agent has answered itself.
+func (t *Trial) RecordOwnTool(req trajectory.ToolRequest, result tool.Result) (ToolResult, error) {
+	return t.answerRequest(trajectory.ToolCall{ToolRequest: req, Own: true}, func() (tool.Result, error) {
+		return cut(result, int(t.Task.Limits.Output)), nil
+	})
+}
+
+func (t *Trial) answerRequest(call trajectory.ToolCall, answer func() (tool.Result, error)) (ToolResult, error) {
+	if err := t.beginToolCall(&call.ToolRequest); err != nil {
 		return ToolResult{}, err
 	}
 	defer t.busy.Done()
 	began := time.Now()
 	result, err := answer()
-	call := trajectory.ToolCall{
-		ToolRequest: req,
-		Output:      plain.Data(result.Output),
-		Failed:      result.Failed,
-		Truncated:   result.Truncated,
-		Bytes:       result.Bytes,
-		Duration:    time.Since(began),
-	}
+	call.Duration = time.Since(began)
+	result = t.fitStep(result)
+	call.Output, call.Failed, call.Truncated, call.Bytes = plain.Data(result.Output), result.Failed, result.Truncated, result.Bytes
 	if call.Output != result.Output {
 		call.Raw = []byte(result.Output)
 	}
@@ -75,11 +89,47 @@ func (t *Trial) answerRequest(req trajectory.ToolRequest, answer func() (tool.Re
 	if err != nil {
 		t.finish(trajectory.End{Fault: trajectory.SandboxFault, Detail: err.Error()})
 	}
-	t.watchForLoop(actionOf(req), call.Output)
+	t.watchForLoop(actionOf(call.ToolRequest), call.Output)
 	if warning := t.takeWarning(); warning != "" {
 		call.Output += "\n" + warning
 	}
 	return ToolResult{ToolCall: call, Value: result.Value}, context.Cause(t.acting)
+}
+
+// fitStep cuts a result to what the step's earlier calls have left, so that one reply with many calls cannot
+// fill a context. An external agent is spared, since its program may make calls that its model never sees.
+func (t *Trial) fitStep(result tool.Result) tool.Result {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	limit := int(t.Task.Limits.Output)
+	left, least := stepOutputs*limit, limit/leastOutput
+	for _, event := range slices.Backward(t.events) {
+		if event.Step != t.steps || left <= least {
+			break
+		}
+		if event.ToolCall != nil {
+			left -= len(event.ToolCall.Output)
+		}
+	}
+	if left = max(left, least); t.external || left == stepOutputs*limit || len(result.Output) <= max(left, len(crowded)) {
+		return result
+	}
+	result = cut(result, left)
+	result.Output += crowded
+	return result
+}
+
+const crowded = "\n[cut short, because the calls of this step gave too much output together; make fewer at once]"
+
+// cut takes the middle out of output that is longer than limit.
+func cut(result tool.Result, limit int) tool.Result {
+	if len(result.Output) <= limit {
+		return result
+	}
+	kept := sandbox.Output{Limit: limit}
+	_, _ = kept.Write([]byte(result.Output)) // it never fails
+	result.Output, result.Truncated, result.Bytes = kept.String(), true, cmp.Or(result.Bytes, kept.Total())
+	return result
 }
 
 // beginToolCall admits a call. If it returns nil, the caller calls t.busy.Done.
@@ -92,4 +142,27 @@ func (t *Trial) beginToolCall(req *trajectory.ToolRequest) error {
 	t.claim(req)
 	t.busy.Add(1)
 	return nil
+}
+
+// StepsLeft returns how many more steps the agent may take.
+func (t *Trial) StepsLeft() int {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.Task.Limits.Steps - t.steps
+}
+
+// WillReply reports whether [Trial.Speak] would get a reply, instead of ending the trial.
+func (t *Trial) WillReply() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return len(t.replies) > 0
+}
+
+// Draft makes text the answer so far, which stands if a limit stops the agent before it speaks.
+func (t *Trial) Draft(text string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.acting.Err() == nil {
+		t.keepAnswer(capped(text))
+	}
 }

@@ -1,0 +1,93 @@
+package react
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/trialbox/trialbox/internal/model"
+	"github.com/trialbox/trialbox/internal/tool"
+	"github.com/trialbox/trialbox/internal/trajectory"
+)
+
+const (
+	defaultRetries = 3
+	leastContext   = 1000 // tokens
+)
+
+type reactSettings struct {
+	SystemPrompt  *string           `json:"system_prompt,omitempty" jsonschema:"Replaces the short default. Empty text sends none."`
+	Sampling      model.Sampling    `json:"sampling,omitzero" jsonschema:"Parameters of each request. Only those set here are sent."`
+	Tools         map[string]string `json:"tools,omitempty" jsonschema:"Descriptions to give the model in place of the tools' own, by tool name."`
+	Compact       *bool             `json:"compact,omitempty" jsonschema:"Whether to go on from a summary when the context is full. The default is true."`
+	ContextTokens int               `json:"context_tokens,omitempty" jsonschema:"The size of the model's context, to compact before it is full. The default is to wait until the provider refuses a request."`
+}
+
+// Validate refuses a description that no tool would get, and a context that nothing would fit.
+func (s reactSettings) Validate() error {
+	var names []string
+	for _, offered := range (tool.Machine{}).Tools() {
+		names = append(names, offered.Name)
+	}
+	for name := range s.Tools {
+		if !slices.Contains(names, name) {
+			return fmt.Errorf("there is no tool %q to describe; the tools are %s", name, strings.Join(names, ", "))
+		}
+	}
+	if s.ContextTokens != 0 && s.ContextTokens < leastContext {
+		return fmt.Errorf("context_tokens cannot be %d; give the whole number of tokens, at least %d", s.ContextTokens, leastContext)
+	}
+	return nil
+}
+
+// prompt returns what the model is told in a trial that offers these tools.
+func (s reactSettings) prompt(offered []trajectory.Tool) trajectory.Prompt {
+	prompt := trajectory.Prompt{System: systemWithoutTools}
+	for _, described := range offered {
+		if description, ok := s.Tools[described.Name]; ok {
+			described.Description = description
+		}
+		described.Returns = nil
+		prompt.System, prompt.Tools = systemWithTools, append(prompt.Tools, described)
+	}
+	if s.SystemPrompt != nil {
+		prompt.System = *s.SystemPrompt
+	}
+	return prompt
+}
+
+type planSettings struct {
+	reactSettings
+
+	Plan       *bool `json:"plan,omitempty" jsonschema:"Whether it writes a plan before it acts. The default is true."`
+	Subtasks   *bool `json:"subtasks,omitempty" jsonschema:"Whether it has a tool to track subtasks and their results. The default is true."`
+	Validation *bool `json:"validate,omitempty" jsonschema:"Whether tools' arguments and results are held to their schemas. The default is true."`
+	Retries    *int  `json:"retries,omitempty" jsonschema:"How many times in a row it may try a tool again after validation fails. The default is 3."`
+	Reflect    *bool `json:"reflect,omitempty" jsonschema:"Whether it is asked to reflect on each step's results. The default is true."`
+	Verify     *bool `json:"verify,omitempty" jsonschema:"Whether it is asked, once, to verify its answer. The default is true."`
+}
+
+// Validate refuses what react does, and negative retries.
+func (s planSettings) Validate() error {
+	if s.Retries != nil && *s.Retries < 0 {
+		return fmt.Errorf("retries cannot be %d; give 0 or more", *s.Retries)
+	}
+	return s.reactSettings.Validate()
+}
+
+// parts are what plan adds to react, which is the zero value.
+type parts struct {
+	plan, subtasks, validate, reflect, verify bool
+
+	retries int
+}
+
+func (s planSettings) parts() parts {
+	p := parts{plan: on(s.Plan), subtasks: on(s.Subtasks), validate: on(s.Validation), reflect: on(s.Reflect), verify: on(s.Verify), retries: defaultRetries}
+	if s.Retries != nil {
+		p.retries = *s.Retries
+	}
+	return p
+}
+
+func on(setting *bool) bool { return setting == nil || *setting }
