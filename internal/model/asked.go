@@ -106,7 +106,7 @@ func Spoken(role string, content gjson.Result) []Part {
 
 // ToolOf reads a tool's definition, whose schema is in the named field. A provider's own tool may have only a type.
 func ToolOf(definition gjson.Result, schemaField string) (tool trajectory.Tool, ok bool) {
-	tool.Name = cmp.Or(definition.Get("name").Str, definition.Get("type").Str)
+	tool.Name = strings.Clone(cmp.Or(definition.Get("name").Str, definition.Get("type").Str))
 	tool.Description = definition.Get("description").Str
 	if schema := definition.Get(schemaField).Raw; wire.IsObject(schema) {
 		tool.Parameters = json.RawMessage(schema)

@@ -1,0 +1,103 @@
+package gateway
+
+import (
+	"bytes"
+	"compress/gzip"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"mime"
+	"mime/multipart"
+	"net/http"
+	"strings"
+
+	"github.com/klauspost/compress/zstd"
+	"github.com/tidwall/gjson"
+)
+
+const (
+	maxRequest   = 64 << 20 // as sent, and again once decompressed
+	maxModelName = 256
+)
+
+var errTooLarge = fmt.Errorf("the request is over %d MiB; send less", maxRequest>>20)
+
+// A body is a request's body.
+type body struct {
+	sent []byte
+	text string // decompressed
+}
+
+// readBody reads a request's body, and counts it among what the caller's trial holds.
+func readBody(r *http.Request, c *caller) (body, error) {
+	if r.ContentLength > maxRequest {
+		return body{}, errTooLarge
+	}
+	sent, err := c.readAll(r.Body, r.ContentLength)
+	if err != nil {
+		return body{}, err
+	}
+	var decoder io.Reader
+	switch encoding := strings.ToLower(r.Header.Get("Content-Encoding")); encoding {
+	case "", "identity":
+		return body{sent, string(sent)}, nil
+	case "gzip":
+		decoder, err = gzip.NewReader(bytes.NewReader(sent))
+	case "zstd": // with no concurrency it holds nothing to close
+		decoder, err = zstd.NewReader(bytes.NewReader(sent), zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(8<<20))
+	default:
+		err = fmt.Errorf("its encoding %.20q is unknown; use gzip, zstd or none", encoding)
+	}
+	if err != nil {
+		return body{}, fmt.Errorf("the request cannot be read: %w", err)
+	}
+	text, err := c.readAll(decoder, 0)
+	return body{sent, string(text)}, err
+}
+
+// readAll reads about size bytes, and no more than a request may have.
+func (c *caller) readAll(r io.Reader, size int64) ([]byte, error) {
+	const trusted = 256 << 10 // of a size that is only claimed
+	data := bytes.NewBuffer(make([]byte, 0, min(max(size, 0), trusted)+bytes.MinRead))
+	for {
+		n, err := data.ReadFrom(io.LimitReader(r, trusted))
+		switch {
+		case err != nil:
+			return nil, fmt.Errorf("the request cannot be read: %w", err)
+		case data.Len() > maxRequest:
+			return nil, errTooLarge
+		}
+		if err := c.Hold(int(n)); err != nil || n < trusted {
+			return data.Bytes(), err
+		}
+	}
+}
+
+// checkObject fails unless text is a JSON object.
+func checkObject(text string) error {
+	// gjson's check is several times as fast, but recurses without a bound.
+	shallow := strings.Count(text, "[")+strings.Count(text, "{") < 10_000
+	if strings.HasPrefix(strings.TrimSpace(text), "{") && (shallow && gjson.Valid(text) || !shallow && json.Valid([]byte(text))) {
+		return nil
+	}
+	return errors.New("the request's body is not a JSON object")
+}
+
+// modelIn returns the model that a JSON body or a form names, if it names one.
+func modelIn(header http.Header, text string) (string, error) {
+	mediaType, params, _ := mime.ParseMediaType(header.Get("Content-Type"))
+	if mediaType != "multipart/form-data" {
+		return gjson.Get(text, "model").Str, checkObject(text)
+	}
+	for form := multipart.NewReader(strings.NewReader(text), params["boundary"]); ; {
+		part, err := form.NextPart()
+		if err != nil {
+			return "", nil //nolint:nilerr // the provider judges the form
+		}
+		if part.FormName() == "model" {
+			name, err := io.ReadAll(io.LimitReader(part, maxModelName+1))
+			return string(name), err
+		}
+	}
+}
