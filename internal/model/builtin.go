@@ -10,6 +10,8 @@ import (
 type builtin struct {
 	api, baseURL             string
 	keyVariable, urlVariable string
+	overridingKey            string              // a second variable for the key, which wins if it is set
+	defaultAPI               string              // replaces api while no base URL is set
 	fromVariable             func(string) string // makes a base URL of urlVariable's value, if that is not one already
 	table                    string              // its name in the price table
 
@@ -23,11 +25,15 @@ func builtins() map[string]builtin {
 	return map[string]builtin{
 		"openai": {
 			baseURL: "https://api.openai.com/v1", keyVariable: "OPENAI_API_KEY", urlVariable: "OPENAI_BASE_URL",
-			table: "openai", needsKey: true, maxTokensField: "max_completion_tokens",
+			defaultAPI: "responses", table: "openai", needsKey: true, maxTokensField: "max_completion_tokens",
 		},
 		"anthropic": {
 			baseURL: "https://api.anthropic.com", keyVariable: "ANTHROPIC_API_KEY", urlVariable: "ANTHROPIC_BASE_URL",
 			table: "anthropic", needsKey: true, api: "anthropic",
+		},
+		"gemini": {
+			baseURL: "https://generativelanguage.googleapis.com", keyVariable: "GEMINI_API_KEY", urlVariable: "GOOGLE_GEMINI_BASE_URL",
+			overridingKey: "GOOGLE_API_KEY", table: "google", needsKey: true, api: "gemini",
 		},
 		"openrouter": {
 			baseURL: "https://openrouter.ai/api/v1", keyVariable: "OPENROUTER_API_KEY", urlVariable: "OPENROUTER_BASE_URL",

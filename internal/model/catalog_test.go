@@ -21,7 +21,21 @@ func TestWhatAProviderIsSent(t *testing.T) {
 		env       env
 		want      string // address, key, body
 	}{
-		{"openai/m", nil, env{"OPENAI_API_KEY": "k"}, `api.openai.com/v1/chat/completions Bearer k {"model":"m","max_completion_tokens":9}`},
+		{"openai/m", nil, env{"OPENAI_API_KEY": "k"}, `api.openai.com/v1/responses Bearer k {"model":"m","max_output_tokens":9}`},
+		{
+			"openai/m", nil, env{"OPENAI_API_KEY": "k", "OPENAI_BASE_URL": "https://api.openai.com/v1"},
+			`api.openai.com/v1/chat/completions Bearer k {"model":"m","max_completion_tokens":9}`,
+		},
+		{"openai/m", providers{"openai": {API: "chat"}}, env{"OPENAI_API_KEY": "k"}, `api.openai.com/v1/chat/completions Bearer k {"model":"m","max_completion_tokens":9}`},
+		{"own/m", providers{"own": {API: "Responses", BaseURL: "http://x.test/v1"}}, nil, `x.test/v1/responses  {"model":"m","max_output_tokens":9}`},
+		{
+			"gemini/models/m", nil, env{"GEMINI_API_KEY": "k"},
+			`generativelanguage.googleapis.com/v1beta/models/m:streamGenerateContent?alt=sse k {"maxOutputTokens":9}`,
+		},
+		{
+			"gemini/a?b", nil, env{"GEMINI_API_KEY": "k", "GOOGLE_API_KEY": "g", "GOOGLE_GEMINI_BASE_URL": "http://x.test"},
+			`x.test/v1beta/models/a%3Fb:streamGenerateContent?alt=sse g {"maxOutputTokens":9}`,
+		},
 		{"OpenAI/a/b", nil, env{"OPENAI_BASE_URL": "http://x.test/v1/"}, `x.test/v1/chat/completions  {"model":"a/b","max_tokens":9}`},
 		{"anthropic/m", nil, env{"ANTHROPIC_API_KEY": "k"}, `api.anthropic.com/v1/messages k {"model":"m","max_tokens":9}`},
 		{"glm/m", nil, env{"ZAI_API_KEY": "k"}, `api.z.ai/api/paas/v4/chat/completions Bearer k {"model":"m","max_tokens":9}`},
@@ -38,8 +52,9 @@ func TestWhatAProviderIsSent(t *testing.T) {
 			catalog := newCatalog(tt.providers, tt.env)
 			serve(t, catalog, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 				body, _ := io.ReadAll(r.Body)
-				key := r.Header.Get("Authorization") + r.Header.Get("X-Api-Key")
-				if got := fmt.Sprint(r.Host, r.URL, " ", key, " ", gjson.GetBytes(body, "{model,max_tokens,max_completion_tokens}")); got != tt.want {
+				key := r.Header.Get("Authorization") + r.Header.Get("X-Api-Key") + r.Header.Get("X-Goog-Api-Key")
+				const fields = "{model,max_tokens,max_completion_tokens,max_output_tokens,generationConfig.maxOutputTokens}"
+				if got := fmt.Sprint(r.Host, r.URL, " ", key, " ", gjson.GetBytes(body, fields)); got != tt.want {
 					t.Errorf("got  %s\nwant %s", got, tt.want)
 				}
 				w.WriteHeader(http.StatusTeapot)
@@ -63,12 +78,13 @@ func TestClientErrorsGiveTheRemedy(t *testing.T) {
 		"opnai/m":     "add it under providers in trialbox.yaml",
 		"openai/m":    "set OPENAI_API_KEY",
 		"anthropic/m": "set ANTHROPIC_API_KEY",
+		"gemini/m":    "set GEMINI_API_KEY",
 		"keyed/m":     "set OWN_KEY",
 		"pasted/m":    "put the key in an environment variable",
 		"glm/m":       "ZAI_API_KEY holds a line break",
 		"nowhere/m":   "set base_url",
 		"deepseek/m":  "DEEPSEEK_BASE_URL: this is not an HTTP address",
-		"odd/m":       "write one of anthropic, chat",
+		"odd/m":       "write one of anthropic, chat, gemini, responses",
 	} {
 		_, err := catalog.Client(name)
 		wantError(t, err, name, want)

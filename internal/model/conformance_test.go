@@ -9,12 +9,14 @@ import (
 	"strings"
 	"testing"
 	"testing/iotest"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"github.com/tidwall/gjson"
 
 	"github.com/trialbox/trialbox/internal/model"
+	"github.com/trialbox/trialbox/internal/model/gemini"
 	"github.com/trialbox/trialbox/internal/model/modeltest"
 	"github.com/trialbox/trialbox/internal/trajectory"
 )
@@ -33,6 +35,9 @@ func eachForm(t *testing.T, test func(t *testing.T, p model.Provider, req model.
 func TestDialectHoldsAConversation(t *testing.T) {
 	eachForm(t, func(t *testing.T, p model.Provider, req model.Request) {
 		usage := trajectory.Usage{Fresh: 5, CacheRead: 7, CacheWrite: 11, Output: 13}
+		if p.API == gemini.Name {
+			usage.CacheWrite = 0 // it tells of none
+		}
 		calls := []modeltest.Call{{Name: "bash", Arguments: `{"id":9007199254740993}`}, {Name: "read", Arguments: `{}`}}
 		var seen modeltest.Request
 		c := connect(t, p, modeltest.Handler(func(r modeltest.Request) modeltest.Reply {
@@ -72,7 +77,7 @@ func TestDialectHoldsAConversation(t *testing.T) {
 			Model: "m", System: "be brief", Instruction: "hello", LastUser: "hello",
 			Turn: 1, Results: []string{"done", ""}, Tools: []string{"bash", "read"},
 		}
-		if diff := cmp.Diff(wantSeen, seen, cmpopts.IgnoreFields(seen, "Body", "Header", "Stream")); diff != "" {
+		if diff := cmp.Diff(wantSeen, seen, cmpopts.IgnoreFields(seen, "Path", "Body", "Header", "Stream")); diff != "" {
 			t.Errorf("request (-want +got):\n%s", diff)
 		}
 		for _, echoed := range []string{"9007199254740993", "hmm"} {
@@ -131,6 +136,10 @@ func TestDialectKeepsBrokenArgumentsButDoesNotEchoThem(t *testing.T) {
 		for _, arguments := range []string{`{"command": "l`, `[1]`, `"ls"`, " "} {
 			c := connect(t, model.Provider{API: api}, inTurn(modeltest.Reply{Calls: []modeltest.Call{{Name: "bash", Arguments: arguments}}}))
 			reply, err := c.Call(t.Context(), hello)
+			if api == gemini.Name { // its server parses the arguments
+				wantProblem(t, err, model.Unparsable, "MALFORMED_FUNCTION_CALL")
+				continue
+			}
 			if err != nil || reply.Record.Requests[0].Arguments != arguments {
 				t.Fatalf("%s reads as %+v, %v", arguments, reply.Record.Requests, err)
 			}
@@ -141,14 +150,108 @@ func TestDialectKeepsBrokenArgumentsButDoesNotEchoThem(t *testing.T) {
 	})
 }
 
+func TestDialectTakesACallWithNoArguments(t *testing.T) {
+	eachForm(t, func(t *testing.T, p model.Provider, req model.Request) {
+		c := connect(t, p, inTurn(modeltest.Reply{Calls: []modeltest.Call{{Name: "look"}}}))
+		reply, err := c.Call(t.Context(), req)
+		requests := reply.Record.Requests
+		if err != nil || len(requests) != 1 || requests[0].Arguments != "" && requests[0].Arguments != "{}" {
+			t.Fatalf("got %+v, %v", requests, err)
+		}
+		req.Turns = []model.Turn{req.Turns[0], reply.Turn, {Results: []trajectory.ToolCall{{ToolRequest: requests[0]}}}}
+		if _, err := c.Call(t.Context(), req); err != nil {
+			t.Error(err)
+		}
+	})
+}
+
+func TestSignedTurnsGoBackOnlyAsTheyCame(t *testing.T) {
+	replace := func(old, with string) func(*model.Request) {
+		return func(r *model.Request) {
+			r.Turns[1].Model = []byte(strings.ReplaceAll(string(r.Turns[1].Model), old, with))
+		}
+	}
+	for name, tt := range map[string]struct {
+		api    string
+		change func(*model.Request)
+		want   string
+	}{
+		"another system prompt":  {"anthropic", func(r *model.Request) { r.System = "be bold" }, "has changed"},
+		"another tool":           {"anthropic", func(r *model.Request) { r.Tools = []trajectory.Tool{{Name: "g"}} }, "has changed"},
+		"another first message":  {"anthropic", func(r *model.Request) { r.Turns[0].User = "bye" }, "has changed"},
+		"no signature":           {"anthropic", replace(`"signature"`, `"x"`), "signature"},
+		"no thought signature":   {"gemini", replace("thoughtSignature", "x"), "thought_signature"},
+		"no encrypted reasoning": {"responses", replace("encrypted_content", "x"), "encrypted_content"},
+	} {
+		bubble(t, name, func(t *testing.T) {
+			c := connect(t, model.Provider{API: tt.api}, inTurn(modeltest.Reply{Reasoning: "hmm", Calls: []modeltest.Call{{Name: "f"}}}))
+			req := model.Request{System: "be brief", Tools: []trajectory.Tool{{Name: "f"}}, Turns: []model.Turn{{User: "hello"}}}
+			for range 4 { // enough for the cache breakpoints to move on
+				reply, err := c.Call(t.Context(), req)
+				if err != nil {
+					t.Fatal(err)
+				}
+				req.Turns = append(req.Turns, reply.Turn, model.Turn{Results: []trajectory.ToolCall{{ToolRequest: reply.Record.Requests[0]}}})
+			}
+			tt.change(&req)
+			_, err := c.Call(t.Context(), req)
+			wantProblem(t, err, model.Rejected, tt.want)
+		})
+	}
+}
+
+func TestDialectWaitsOutRefusals(t *testing.T) {
+	const backOff = 500 * time.Millisecond
+	eachAPI(t, func(t *testing.T, api string) {
+		date := env{"Date": "Mon, 01 Jun 2026 10:00:00 GMT", "Retry-After": "Mon, 01 Jun 2026 10:00:05 GMT"}
+		for _, tt := range []struct {
+			refusal modeltest.Reply
+			want    time.Duration
+		}{
+			{throttle("7"), 7 * time.Second},
+			{modeltest.Reply{Status: 429, Header: date}, 5 * time.Second},
+			{modeltest.Reply{Status: 429, Body: `{"error":{"code":429,"details":[{"retryDelay":"20s"}]}}`}, 20 * time.Second},
+			{modeltest.Reply{Status: 429}, backOff},
+			{modeltest.Reply{Status: 529, Body: `{"error":{"type":"overloaded_error"}}`}, backOff},
+			{modeltest.Reply{Status: 502, Header: env{"Content-Type": "text/html"}, Body: "<h1>Bad Gateway</h1>"}, backOff},
+		} {
+			reply, err := connect(t, model.Provider{API: api}, inTurn(tt.refusal, answer)).Call(t.Context(), hello)
+			if got := reply.Record.Waited; err != nil || got > tt.want || got < tt.want-backOff/4 {
+				t.Errorf("%+v: waited %v, %v; want %v", tt.refusal, got, err, tt.want)
+			}
+		}
+	})
+}
+
+// A router passes on the wording of whichever server is behind it.
+func TestDialectKnowsEveryServersOverflow(t *testing.T) {
+	eachAPI(t, func(t *testing.T, api string) {
+		for _, fields := range []string{
+			`"code":"context_length_exceeded"`,
+			`"message":"prompt is too long: 9 tokens > 8 maximum"`,
+			`"status":"INVALID_ARGUMENT","message":"The input token count (9) exceeds the maximum number of tokens allowed (8)."`,
+			`"message":"This model's maximum context length is 8 tokens"`,
+			`"code":400,"type":"exceed_context_size_error"`,
+			`"message":"Range of input length should be [1, 8]"`,
+		} {
+			refusal := modeltest.Reply{Status: http.StatusBadRequest, Body: `{"error":{` + fields + `}}`}
+			_, err := connect(t, model.Provider{API: api}, inTurn(refusal, answer)).Call(t.Context(), hello)
+			wantProblem(t, err, model.Overflow)
+		}
+	})
+}
+
 func TestDialectSendsOnlyTheParametersThatAreSet(t *testing.T) {
 	for api, dialect := range dialects {
+		if api == gemini.Name {
+			continue // it has other fields, and a test of its own
+		}
 		fields := func(s model.Sampling) string {
 			message, err := dialect.Encode(model.Target{Model: "m"}, model.Request{Turns: hello.Turns, Sampling: s})
 			if err != nil {
 				return err.Error()
 			}
-			return gjson.GetBytes(message.Body, "{stream,temperature,top_p,tools,system,seed}").Raw
+			return gjson.GetBytes(message.Body, "{stream,temperature,top_p,tools,system,instructions,seed}").Raw
 		}
 		for want, sampling := range map[string]model.Sampling{
 			`{"stream":true}`: {},
@@ -205,6 +308,8 @@ func FuzzRead(f *testing.F) {
 	}
 	f.Add(`{"choices":[{"message":{"content":[{"text":"a"}],"x":[1,{"index":0}],"tool_calls":[{"function":{"arguments":{}}}]}}],"usage":{"cost":1}}`)
 	f.Add(`{"content":[{"type":"tool_use","input":{}},{"type":"text","text":"a"}],"usage":{"input_tokens":1}}`)
+	f.Add(`{"output":[{"type":"function_call","arguments":"["},{"type":"shell_call","call_id":"a","action":{}},7],"usage":{"input_tokens":1}}`)
+	f.Add(`[{"candidates":[{"content":{"parts":[{"text":"a"},{"text":"b"},{"functionCall":{"args":[]}}]},"finishReason":"STOP"}]}]`)
 	f.Fuzz(func(t *testing.T, body string) {
 		for api, dialect := range dialects {
 			for _, stream := range []bool{true, false} {

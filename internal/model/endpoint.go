@@ -42,6 +42,9 @@ type endpoint struct {
 
 func newEndpoint(name string, p Provider, base builtin, dialects map[string]Dialect, getenv func(string) string) *endpoint {
 	e := &endpoint{provider: name, dialects: dialects, headers: p.Headers, prices: p.Prices, gate: newGate(p.Concurrency)}
+	if base.overridingKey != "" && strings.TrimSpace(getenv(base.overridingKey)) != "" {
+		base.keyVariable = base.overridingKey
+	}
 	// A key pasted in place of its variable's name must not be shown as a name.
 	if variable := cmp.Or(p.KeyVariable, base.keyVariable); variable != "" && !strings.ContainsFunc(variable, notInVariable) {
 		e.keyVariable, e.key = variable, strings.TrimSpace(getenv(variable))
@@ -66,7 +69,6 @@ func (e *endpoint) resolve(p Provider, base builtin, getenv func(string) string)
 	e.table, e.reportsCost = cmp.Or(host.table, base.table), host.reportsCost
 	e.maxTokensField = cmp.Or(p.MaxTokensField, host.maxTokensField, "max_tokens")
 
-	e.api = cmp.Or(strings.ToLower(p.API), base.api, "chat")
 	switch e.dialect = e.dialects[e.api]; {
 	case e.dialect == nil:
 		return fmt.Errorf("api: %q is unknown; write one of %s", e.api, strings.Join(slices.Sorted(maps.Keys(e.dialects)), ", "))
@@ -79,6 +81,7 @@ func (e *endpoint) resolve(p Provider, base builtin, getenv func(string) string)
 }
 
 // locate takes the address from the user's file, else from the environment, else from the built-in provider.
+// It also settles the API, which may depend on that.
 func (e *endpoint) locate(p Provider, base builtin, getenv func(string) string) (err error) {
 	address := p.BaseURL
 	e.addressFrom = "base_url"
@@ -88,7 +91,11 @@ func (e *endpoint) locate(p Provider, base builtin, getenv func(string) string) 
 			address = base.fromVariable(address)
 		}
 	}
-	if address = cmp.Or(address, base.baseURL); address == "" {
+	if address == "" {
+		address, base.api = base.baseURL, cmp.Or(base.defaultAPI, base.api)
+	}
+	e.api = cmp.Or(strings.ToLower(p.API), base.api, "chat")
+	if address == "" {
 		return errors.New("there is no address; set base_url, as in http://localhost:8000/v1")
 	}
 	if e.address, err = parseAddress(address); err != nil {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/trialbox/trialbox/internal/model"
 	"github.com/trialbox/trialbox/internal/model/anthropic"
+	"github.com/trialbox/trialbox/internal/model/gemini"
 	"github.com/trialbox/trialbox/internal/model/modeltest"
 	"github.com/trialbox/trialbox/internal/trajectory"
 )
@@ -24,9 +25,13 @@ func priced(api string) model.Provider {
 func TestCostIsTheSameInEveryAPI(t *testing.T) {
 	eachAPI(t, func(t *testing.T, api string) {
 		usage := trajectory.Usage{Fresh: 100, CacheWrite: 1000, CacheRead: 2000, Output: 50}
+		want := 0.0036
+		if api == gemini.Name {
+			want = 0.0031 // it tells of no cache writes
+		}
 		reply, err := connect(t, priced(api), inTurn(modeltest.Reply{Usage: &usage})).Call(t.Context(), hello)
-		if s := reply.Record.Spend; err != nil || !near(s.USD, 0.0036) || s.Usage.Input() != 3100 || !s.CostKnown() {
-			t.Errorf("spend is %+v, %v; want $0.0036 and 3100 input tokens", s, err)
+		if s := reply.Record.Spend; err != nil || !near(s.USD, want) || s.Usage.Input() != 3100 || !s.CostKnown() {
+			t.Errorf("spend is %+v, %v; want $%v and 3100 input tokens", s, err, want)
 		}
 	})
 }
@@ -79,7 +84,7 @@ func TestTablePrices(t *testing.T) {
 		"work": {BaseURL: "https://api.openai.com/v1"},
 		"own":  {BaseURL: "http://x.test"},
 		"glm":  {Prices: map[string]model.Price{"*": {Input: new(1.0), Output: new(2.0)}}},
-	}, env{"OPENAI_BASE_URL": "http://proxy.test", "ANTHROPIC_API_KEY": "k", "DEEPSEEK_API_KEY": "k", "ZAI_API_KEY": "k", "OPENROUTER_API_KEY": "k"})
+	}, env{"OPENAI_BASE_URL": "http://proxy.test", "ANTHROPIC_API_KEY": "k", "DEEPSEEK_API_KEY": "k", "ZAI_API_KEY": "k", "OPENROUTER_API_KEY": "k", "GEMINI_API_KEY": "k"})
 	const million = 1_000_000
 	for _, tt := range []struct {
 		name  string
@@ -94,6 +99,10 @@ func TestTablePrices(t *testing.T) {
 		{"anthropic/claude-opus-4-6", trajectory.Usage{Fresh: million}, "2026-03-13 00:00", 5},
 		{"deepseek/deepseek-chat", trajectory.Usage{Output: million}, "2026-10-01 00:30", 1.1},
 		{"deepseek/deepseek-chat", trajectory.Usage{Output: million}, "2026-10-01 16:30", 0.55},
+		{"openai/text-embedding-3-small", trajectory.Usage{Fresh: million}, "2026-10-01 12:00", 0.02},
+		{"gemini/gemini-embedding-001", trajectory.Usage{Fresh: million}, "2026-10-01 12:00", 0.15},
+		{"gemini/models/gemini-2.5-pro", trajectory.Usage{Fresh: million, Output: million}, "2026-10-01 12:00", 17.5},
+		{"gemini/gemini-2.5-pro-tts", trajectory.Usage{Output: million}, "2026-10-01 12:00", 20},
 		{"glm/glm-5.2", trajectory.Usage{CacheWriteLong: million, Output: million}, "2026-10-01 12:00", 3},
 	} {
 		at, _ := time.Parse("2006-01-02 15:04", tt.at)

@@ -16,8 +16,8 @@ import (
 // A Provider is a server of models, as a user describes it.
 // If it has the name of a built-in one, the fields that are set replace that one's.
 type Provider struct {
-	API            string            `json:"api,omitempty" jsonschema:"The API that the server speaks: chat (OpenAI Chat Completions, the default) or anthropic."`
-	BaseURL        string            `json:"base_url,omitempty" jsonschema:"The address, as the API's own SDK takes it: usually ending in /v1 for chat, and not for anthropic."`
+	API            string            `json:"api,omitempty" jsonschema:"The API that the server speaks: chat (OpenAI Chat Completions, the default), responses (OpenAI Responses), anthropic or gemini."`
+	BaseURL        string            `json:"base_url,omitempty" jsonschema:"The address, as the API's own SDK takes it: usually ending in /v1 for chat and responses, and not for anthropic or gemini."`
 	KeyVariable    string            `json:"key_variable,omitempty" jsonschema:"The name of the environment variable that holds the key. With none, no key is sent."`
 	Prices         map[string]Price  `json:"prices,omitempty" jsonschema:"Prices by model name, or * for every other model. They replace the built-in table's."`
 	Concurrency    int               `json:"concurrency,omitempty" jsonschema:"The most calls in flight at once. The default is no limit."`

@@ -13,7 +13,9 @@ import (
 	"github.com/trialbox/trialbox/internal/model"
 	"github.com/trialbox/trialbox/internal/model/anthropic"
 	"github.com/trialbox/trialbox/internal/model/chat"
+	"github.com/trialbox/trialbox/internal/model/gemini"
 	"github.com/trialbox/trialbox/internal/model/modeltest"
+	"github.com/trialbox/trialbox/internal/model/responses"
 )
 
 type (
@@ -22,8 +24,10 @@ type (
 )
 
 var (
-	dialects = map[string]model.Dialect{chat.Name: chat.Dialect{}, anthropic.Name: anthropic.Dialect{}}
-	hello    = model.Request{Turns: []model.Turn{{User: "hello"}}}
+	dialects = map[string]model.Dialect{
+		chat.Name: chat.Dialect{}, responses.Name: responses.Dialect{}, anthropic.Name: anthropic.Dialect{}, gemini.Name: gemini.Dialect{},
+	}
+	hello = model.Request{Turns: []model.Turn{{User: "hello"}}}
 )
 
 func newCatalog(p providers, e env) *model.Catalog {

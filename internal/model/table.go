@@ -35,7 +35,7 @@ var compactDate = regexp.MustCompile(`-(20\d\d)(0[1-9]|1[0-2])([0-3]\d)(-|:|$)`)
 
 // find follows the rules of the table's source: the first match in any letter case, then the same with dates spelled out.
 func (t table) find(provider, model string) tariff {
-	model = strings.ToLower(model)
+	model = strings.TrimPrefix(strings.ToLower(model), "models/") // as Google writes a name in full
 	for _, name := range []string{model, compactDate.ReplaceAllString(model, "-$1-$2-$3$4")} {
 		for _, entry := range t.Providers[provider] {
 			if entry.Match.matches(name) {
@@ -54,6 +54,7 @@ type match struct {
 	Contains   string
 	Regex      string
 	Or, And    []match
+	Not        *match
 }
 
 func (m match) matches(name string) bool {
@@ -62,6 +63,8 @@ func (m match) matches(name string) bool {
 		return slices.ContainsFunc(m.Or, func(m match) bool { return m.matches(name) })
 	case m.And != nil:
 		return !slices.ContainsFunc(m.And, func(m match) bool { return !m.matches(name) })
+	case m.Not != nil:
+		return !m.Not.matches(name)
 	case m.StartsWith != "":
 		return strings.HasPrefix(name, m.StartsWith)
 	case m.EndsWith != "":

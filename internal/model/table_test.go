@@ -21,6 +21,9 @@ func TestTableIsSound(t *testing.T) {
 		if _, err := regexp.Compile(m.Regex); err != nil {
 			t.Error(err)
 		}
+		if m.Not != nil {
+			check(*m.Not)
+		}
 		for _, part := range slices.Concat(m.Or, m.And) {
 			check(part)
 		}

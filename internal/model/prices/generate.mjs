@@ -9,7 +9,7 @@ import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
-const providers = ["anthropic", "deepseek", "openai", "openrouter", "zai"];
+const providers = ["anthropic", "deepseek", "google", "openai", "openrouter", "zai"];
 const fields = {
   input: "input_mtok",
   output: "output_mtok",
@@ -21,7 +21,9 @@ const fields = {
 // A model with no token prices keeps its place, as unknown, unless its name says that it is free.
 function tariff(model) {
   const periods = Array.isArray(model.prices) ? model.prices : [{ prices: model.prices }];
-  if (periods.every(({ prices }) => "input_mtok" in prices && "output_mtok" in prices)) return periods.flatMap(rates);
+  const implied = model.id.includes("embedding") ? { output_mtok: 0 } : {}; // a vector is not tokens
+  const complete = periods.map(({ constraint, prices }) => ({ constraint, prices: { ...implied, ...prices } }));
+  if (complete.every(({ prices }) => "input_mtok" in prices && "output_mtok" in prices)) return complete.flatMap(rates);
   return model.id.endsWith(":free") ? [{ input: 0, output: 0 }] : undefined;
 }
 
@@ -47,7 +49,10 @@ function conditions(constraint) {
   return { hours: hours.map((time) => time.slice(0, -1)) };
 }
 
-function lowerCase(key, value) {
+// Names are matched in lower case, and by Go's regular expressions, which have no look-ahead.
+function forGo(key, value) {
+  const excluded = value?.regex?.match(/^\^\(\?!(.*)\)$/);
+  if (excluded) return { not: { regex: `^(?:${excluded[1]})` } };
   return ["equals", "starts_with", "ends_with", "contains"].includes(key) ? value.toLowerCase() : value;
 }
 
@@ -64,7 +69,7 @@ const { findProvider } = createRequire(import.meta.url)(installed);
 
 // One model a line, so that an update can be read as a diff.
 const sections = providers.map((id) => {
-  const lines = findProvider({ providerId: id }).models.map((model) => JSON.stringify({ match: model.match, tariff: tariff(model) }, lowerCase));
+  const lines = findProvider({ providerId: id }).models.map((model) => JSON.stringify({ match: model.match, tariff: tariff(model) }, forGo));
   return `"${id}":[\n${lines.join(",\n")}\n]`;
 });
 writeFileSync(new URL("table.json", import.meta.url), `{"source":"${source}","date":"${date}","providers":{\n${sections.join(",\n")}}}\n`);
