@@ -9,8 +9,10 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/santhosh-tekuri/jsonschema/v6"
 	"golang.org/x/text/cases"
+
+	"github.com/trialbox/trialbox/internal/plain"
+	"github.com/trialbox/trialbox/internal/schema"
 )
 
 // Match holds the settings that file and answer checks share. All that are set must hold.
@@ -29,7 +31,7 @@ type matcher struct {
 	equals  *string
 	prose   bool // an answer: letter case is ignored, commas group digits, and JSON may be in a code fence
 	pattern *regexp.Regexp
-	schema  *jsonschema.Schema
+	schema  *schema.Schema
 	value   any // of JSON
 }
 
@@ -48,7 +50,7 @@ func newMatcher(match Match, equals *string, prose bool) (*matcher, error) {
 		}
 	}
 	if match.Schema != nil {
-		if m.schema, err = compileSchema(match.Schema); err != nil {
+		if m.schema, err = schema.Compile(match.Schema); err != nil {
 			return nil, fmt.Errorf("schema: %w", err)
 		}
 	}
@@ -99,8 +101,8 @@ func (m *matcher) mismatch(text string) string {
 		return notJSON(text, err)
 	}
 	if m.schema != nil {
-		if err := m.schema.Validate(value); err != nil {
-			return "does not fit the schema: " + schemaProblem(err)
+		if problems := m.schema.Problems(value); problems != nil {
+			return "does not fit the schema: " + plain.Line(problems[0], lineWidth)
 		}
 	}
 	if m.JSON != nil {

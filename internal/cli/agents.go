@@ -5,22 +5,33 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/trialbox/trialbox/internal/agent"
 	"github.com/trialbox/trialbox/internal/task"
+	"github.com/trialbox/trialbox/presets"
 	"github.com/trialbox/trialbox/suites"
 )
 
 // demoAgent is the imperfect scripted agent that comes with the starter suite.
 const demoAgent = "scripted-demo"
 
-// namedAgents are the agents that need no file.
-func namedAgents() []string {
-	return []string{agent.Oracle, agent.Nop, agent.React, agent.Plan, demoAgent}
+// plainAgents are kinds that work with no settings.
+func plainAgents() []string { return []string{agent.Oracle, agent.Nop, agent.React, agent.Plan} }
+
+func presetNames() []string {
+	files, _ := fs.Glob(presets.FS, "*.yaml") // the pattern is sound
+	for i, file := range files {
+		files[i] = strings.TrimSuffix(file, ".yaml")
+	}
+	return files
 }
+
+// namedAgents are all the agents that need no file of the user's.
+func namedAgents() []string { return slices.Concat(plainAgents(), presetNames(), []string{demoAgent}) }
 
 func (s source) agents(ctx context.Context) ([]task.Agent, error) {
 	var all []task.Agent
@@ -124,7 +135,10 @@ func (s source) agent(name string) (task.Agent, error) {
 	if name == demoAgent {
 		return s.loader.Agent(suites.FS, "starter/"+demoAgent+".yaml", demoAgent)
 	}
-	if slices.Contains(namedAgents(), name) {
+	if slices.Contains(presetNames(), name) {
+		return s.loader.Agent(presets.FS, name+".yaml", name)
+	}
+	if slices.Contains(plainAgents(), name) {
 		return task.Agent{Name: name, Kind: name}, nil
 	}
 	if path, ok := s.find(name); ok {

@@ -7,13 +7,17 @@ import (
 
 	"github.com/trialbox/trialbox/internal/agent"
 	"github.com/trialbox/trialbox/internal/agent/command"
+	"github.com/trialbox/trialbox/internal/agent/local"
 	"github.com/trialbox/trialbox/internal/agent/react"
+	"github.com/trialbox/trialbox/internal/agent/remote"
 	agentbenchos "github.com/trialbox/trialbox/internal/benchmark/agentbench/os"
 	"github.com/trialbox/trialbox/internal/blob"
 	"github.com/trialbox/trialbox/internal/check"
 	"github.com/trialbox/trialbox/internal/model"
 	"github.com/trialbox/trialbox/internal/model/anthropic"
 	"github.com/trialbox/trialbox/internal/model/chat"
+	"github.com/trialbox/trialbox/internal/model/gemini"
+	"github.com/trialbox/trialbox/internal/model/responses"
 	"github.com/trialbox/trialbox/internal/suite"
 	"github.com/trialbox/trialbox/internal/task"
 )
@@ -33,6 +37,8 @@ func newLoader(blobs blob.Store) suite.Loader {
 	agents := agent.ScriptedKinds()
 	maps.Copy(agents, react.Kinds())
 	agents[agent.Command] = command.Kind()
+	agents[agent.Host] = local.Kind()
+	agents[agent.HTTP] = remote.Kind()
 	return suite.Loader{Checks: checks, Agents: agents, Blobs: blobs}
 }
 
@@ -47,6 +53,8 @@ func (a *app) catalog() (*model.Catalog, error) {
 	if err != nil {
 		return nil, err
 	}
-	dialects := map[string]model.Dialect{chat.Name: chat.Dialect{}, anthropic.Name: anthropic.Dialect{}}
+	dialects := map[string]model.Dialect{
+		chat.Name: chat.Dialect{}, responses.Name: responses.Dialect{}, anthropic.Name: anthropic.Dialect{}, gemini.Name: gemini.Dialect{},
+	}
 	return model.NewCatalog(config.Providers, dialects, a.getenv), nil
 }

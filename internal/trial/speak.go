@@ -29,6 +29,22 @@ func (t *Trial) Speak(text string) (reply string, err error) {
 	return t.lastHeard, nil
 }
 
+// WillReply reports whether [Trial.Speak] would get a reply, instead of ending the trial.
+func (t *Trial) WillReply() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return len(t.replies) > 0
+}
+
+// Draft makes text the answer so far, which stands if a limit stops the agent before it speaks.
+func (t *Trial) Draft(text string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.acting.Err() == nil {
+		t.keepAnswer(capped(text))
+	}
+}
+
 // Recast puts recorded replies in the counterpart's place.
 func (t *Trial) Recast(replies []string) {
 	t.mu.Lock()

@@ -143,26 +143,3 @@ func (t *Trial) beginToolCall(req *trajectory.ToolRequest) error {
 	t.busy.Add(1)
 	return nil
 }
-
-// StepsLeft returns how many more steps the agent may take.
-func (t *Trial) StepsLeft() int {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.Task.Limits.Steps - t.steps
-}
-
-// WillReply reports whether [Trial.Speak] would get a reply, instead of ending the trial.
-func (t *Trial) WillReply() bool {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return len(t.replies) > 0
-}
-
-// Draft makes text the answer so far, which stands if a limit stops the agent before it speaks.
-func (t *Trial) Draft(text string) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.acting.Err() == nil {
-		t.keepAnswer(capped(text))
-	}
-}

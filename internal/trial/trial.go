@@ -145,6 +145,13 @@ func (h *Host) Start(ctx context.Context, order Order) (*Trial, error) {
 // Context is done once the agent must end. Its cause is [ErrOver] unless the trial was abandoned.
 func (t *Trial) Context() context.Context { return t.acting }
 
+// StepsLeft returns how many more steps the agent may take.
+func (t *Trial) StepsLeft() int {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.Task.Limits.Steps - t.steps
+}
+
 // Stop ends the agent's part, unless it has ended already.
 func (t *Trial) Stop(stop trajectory.Stop, detail string) {
 	t.mu.Lock()

@@ -1,19 +1,15 @@
 package react
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
-	"github.com/santhosh-tekuri/jsonschema/v6"
-	"github.com/santhosh-tekuri/jsonschema/v6/kind"
-
 	"github.com/trialbox/trialbox/internal/plain"
+	"github.com/trialbox/trialbox/internal/schema"
 	"github.com/trialbox/trialbox/internal/trajectory"
 	"github.com/trialbox/trialbox/internal/trial"
 )
@@ -22,7 +18,7 @@ const longestViolation = 1000
 
 // A validator holds tool calls to their schemas, and counts retries. A nil one finds no violation.
 type validator struct {
-	parameters, returns map[string]*jsonschema.Schema // by tool; nil takes anything
+	parameters, returns map[string]*schema.Schema // by tool; nil takes anything
 	retries             int
 
 	step    map[string]string // for each tool called in this step, its first violation or nothing
@@ -31,7 +27,7 @@ type validator struct {
 
 func newValidator(tools []trajectory.Tool, retries int) *validator {
 	v := &validator{
-		parameters: map[string]*jsonschema.Schema{}, returns: map[string]*jsonschema.Schema{},
+		parameters: map[string]*schema.Schema{}, returns: map[string]*schema.Schema{},
 		retries: retries, step: map[string]string{}, strikes: map[string]int{},
 	}
 	for _, t := range tools {
@@ -79,44 +75,19 @@ func (v *validator) endStep() string {
 }
 
 // compile returns nil for a schema that is missing or unusable, which is not the agent's doing.
-func compile(data json.RawMessage) *jsonschema.Schema {
-	const address = "trialbox:///tool"
-	compiler := jsonschema.NewCompiler()
-	compiler.UseLoader(jsonschema.SchemeURLLoader{}) // the default would read this machine's files
-	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(data))
-	if err != nil || compiler.AddResource(address, document) != nil {
-		return nil
-	}
-	schema, _ := compiler.Compile(address)
-	return schema
+func compile(data json.RawMessage) *schema.Schema {
+	compiled, _ := schema.Compile(data)
+	return compiled
 }
 
-// violation lists the ways in which text departs from a schema, in a fixed order.
-func violation(schema *jsonschema.Schema, text string) string {
-	if schema == nil {
+// violation lists the ways in which text departs from a schema.
+func violation(wanted *schema.Schema, text string) string {
+	if wanted == nil {
 		return ""
 	}
-	value, err := jsonschema.UnmarshalJSON(strings.NewReader(text))
-	if err != nil {
+	var value any
+	if err := json.Unmarshal([]byte(text), &value); err != nil {
 		return "not JSON: " + err.Error()
 	}
-	invalid, ok := errors.AsType[*jsonschema.ValidationError](schema.Validate(value))
-	if !ok {
-		return ""
-	}
-	return plain.Line(strings.Join(slices.Sorted(slices.Values(problems(invalid))), "; "), longestViolation)
-}
-
-// problems flattens the errors that only group others.
-func problems(invalid *jsonschema.ValidationError) (found []string) {
-	switch invalid.ErrorKind.(type) {
-	case *kind.Schema, *kind.Group, *kind.Reference, *kind.AllOf:
-		for _, cause := range invalid.Causes {
-			found = append(found, problems(cause)...)
-		}
-	}
-	if found == nil {
-		return []string{strings.TrimPrefix(invalid.Error(), "at '': ")}
-	}
-	return found
+	return plain.Line(strings.Join(wanted.Problems(value), "; "), longestViolation)
 }

@@ -40,6 +40,7 @@ func (Dialect) Encode(target model.Target, req model.Request) (model.Message, er
 	}
 	var tools []tool
 	for _, function := range req.Tools {
+		function.Returns = nil // which this API has no place for
 		tools = append(tools, tool{Type: "function", Function: function})
 	}
 	if tools != nil {

@@ -1,0 +1,20 @@
+package agent
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// ChooseAPI returns the first of a program's APIs that its model's provider speaks.
+func (m Means) ChooseAPI(spoken []string) (string, error) {
+	apis := strings.Join(spoken, " or ")
+	if m.Model == nil {
+		return "", fmt.Errorf("it needs a model; add --model PROVIDER/NAME, with a provider that speaks the %s API", apis)
+	}
+	if i := slices.IndexFunc(spoken, m.Model.Speaks); i >= 0 {
+		return spoken[i], nil
+	}
+	return "", fmt.Errorf("it speaks the %s API, but the provider of %s speaks %s, and the gateway does not translate; choose another model",
+		apis, m.ModelName, m.Model.API())
+}
