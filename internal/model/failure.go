@@ -78,8 +78,8 @@ func (f *Failure) Problem() Problem {
 		return Unparsable // before other wording, since these go on to quote the model
 	case f.Status == http.StatusRequestEntityTooLarge, // which only a long conversation leads to
 		f.Mentions("context_length_exceeded", "model_context_window_exceeded", "exceed_context_size_error",
-		"maximum context length", "prompt is too long", "exceeds the context window", "exceed context limit",
-		"range of input length", "longer than the maximum model length"),
+			"maximum context length", "prompt is too long", "exceeds the context window", "exceed context limit",
+			"range of input length", "longer than the maximum model length"),
 		f.Mentions("input token count") && f.Mentions("exceeds the maximum"):
 		return Overflow
 	}
