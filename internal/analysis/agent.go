@@ -3,6 +3,7 @@ package analysis
 import (
 	"time"
 
+	"github.com/trialbox/trialbox/internal/agent"
 	"github.com/trialbox/trialbox/internal/stats"
 	"github.com/trialbox/trialbox/internal/task"
 	"github.com/trialbox/trialbox/internal/trajectory"
@@ -14,8 +15,9 @@ type Agent struct {
 	task.Agent
 	Grade
 
+	Tasks   int       // how many of the run's tasks it attempts
 	Cells   []Cell    // for each of the run's tasks
-	Repeats []Repeats // by K; empty if the run has one attempt
+	Repeats []Repeats // by K; empty if it has one attempt
 	Slices  []Slice   // the same tags and values, in the same order, for every agent
 
 	Stops  map[trajectory.Stop]int  // of scored trials
@@ -29,17 +31,25 @@ type Agent struct {
 	DiscardedUSD float64          // the part of Spend.USD that no recorded trial accounts for
 }
 
-func summarizeAgent(spec task.Agent, cells []Cell, attempts int, ledger trajectory.Spend) Agent {
+// Isolated reports whether the agent acted only within its trials, and not on a machine that holds the checks.
+func (a Agent) Isolated() bool { return a.Kind != agent.Host && a.Kind != agent.HTTP }
+
+func summarizeAgent(spec task.Agent, cells []Cell, ledger trajectory.Spend) Agent {
 	a := Agent{Agent: spec, Cells: cells, Stops: map[trajectory.Stop]int{}, Faults: map[trajectory.Fault]int{}}
 	var passes []stats.Tally
-	a.Grade, passes = grade(cells, attempts)
+	a.Grade, passes = grade(cells)
+	a.Tasks = len(passes)
+	attempts := 0
+	for _, cell := range cells {
+		attempts = max(attempts, cell.Planned)
+	}
 	a.Repeats = repeats(passes, attempts)
 
 	var kept trajectory.Spend
 	var steps, tokens, seconds []float64
 	for _, cell := range cells {
-		for i := range cell {
-			t := &cell[i]
+		for i := range cell.Trials {
+			t := &cell.Trials[i]
 			kept = kept.Plus(t.Spend)
 			a.Waited += t.Waited
 			if t.Outcome == trial.Errored {

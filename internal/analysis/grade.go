@@ -1,6 +1,8 @@
 package analysis
 
 import (
+	"slices"
+
 	"github.com/trialbox/trialbox/internal/stats"
 	"github.com/trialbox/trialbox/internal/store"
 	"github.com/trialbox/trialbox/internal/trial"
@@ -28,19 +30,23 @@ func (c Counts) plus(d Counts) Counts {
 	return Counts{c.Planned + d.Planned, c.Scored + d.Scored, c.Errored + d.Errored, c.Missing + d.Missing, c.Passed + d.Passed}
 }
 
-// A Cell is the recorded trials of one agent at one task, by attempt.
-type Cell []store.Trial
+// A Cell is one agent at one task.
+type Cell struct {
+	Planned int           // 0 if the agent does not attempt the task
+	Trials  []store.Trial // those recorded, by attempt
+}
 
 // Tallies sums the passes and the scores of the trials that were scored.
 func (c Cell) Tallies() (passes, scores stats.Tally) {
-	for i := range c {
-		if c[i].Outcome == trial.Errored {
+	for i := range c.Trials {
+		t := &c.Trials[i]
+		if t.Outcome == trial.Errored {
 			continue
 		}
 		passes.Attempts++
 		scores.Attempts++
-		scores.Sum += c[i].Score
-		if c[i].Outcome == trial.Passed {
+		scores.Sum += t.Score
+		if t.Outcome == trial.Passed {
 			passes.Sum++
 		}
 	}
@@ -54,15 +60,17 @@ type Grade struct {
 	Score    stats.Estimate `json:"score"`
 }
 
-// grade also returns each cell's tally of passes.
-func grade(cells []Cell, attempts int) (Grade, []stats.Tally) {
-	counts := Counts{Planned: len(cells) * attempts}
+// grade also returns a tally of passes for each task that the agent attempts.
+func grade(cells []Cell) (Grade, []stats.Tally) {
+	cells = slices.DeleteFunc(slices.Clone(cells), func(c Cell) bool { return c.Planned == 0 })
+	var counts Counts
 	passes, scores := make([]stats.Tally, len(cells)), make([]stats.Tally, len(cells))
 	for i, cell := range cells {
 		passes[i], scores[i] = cell.Tallies()
+		counts.Planned += cell.Planned
 		counts.Passed += int(passes[i].Sum)
 		counts.Scored += passes[i].Attempts
-		counts.Errored += len(cell) - passes[i].Attempts
+		counts.Errored += len(cell.Trials) - passes[i].Attempts
 	}
 	counts.Missing = counts.Planned - counts.Scored - counts.Errored
 	return Grade{Counts: counts, PassRate: stats.Mean(passes), Score: stats.Mean(scores)}, passes
@@ -75,7 +83,7 @@ type Repeats struct {
 	All stats.Estimate `json:"pass_all_k"`
 }
 
-// repeats covers some customary values of K, and ends with that of all the attempts. One attempt has none.
+// repeats covers some customary values of K, and ends with the most attempts at any task. One attempt has none.
 func repeats(passes []stats.Tally, attempts int) []Repeats {
 	var all []Repeats
 	add := func(k int) { all = append(all, Repeats{k, stats.PassAny(passes, k), stats.PassAll(passes, k)}) }

@@ -47,7 +47,7 @@ func groupByTag(tasks []task.Task) []group {
 	return groups
 }
 
-func slicesOf(groups []group, cells []Cell, attempts int) []Slice {
+func slicesOf(groups []group, cells []Cell) []Slice {
 	all := make([]Slice, len(groups))
 	for i, g := range groups {
 		chosen := make([]Cell, len(g.tasks))
@@ -55,7 +55,7 @@ func slicesOf(groups []group, cells []Cell, attempts int) []Slice {
 			chosen[j] = cells[index]
 		}
 		all[i] = Slice{Tag: g.tag, Value: g.value, Tasks: len(chosen)}
-		all[i].Grade, _ = grade(chosen, attempts)
+		all[i].Grade, _ = grade(chosen)
 	}
 	return all
 }

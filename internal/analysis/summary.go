@@ -44,11 +44,11 @@ func Load(ctx context.Context, st *store.Store, run store.Run) (Summary, error) 
 func Summarize(run store.Run, tasks []task.Task, trials []store.Trial, spend map[string]trajectory.Spend) Summary {
 	s := Summary{Run: run, Tasks: tasks, Labels: task.Labels(tasks)}
 	var grid [][]Cell
-	s.Trials, grid = arrange(run.Plan.Agents, tasks, trials)
+	s.Trials, grid = arrange(run.Plan, tasks, trials)
 	groups := groupByTag(tasks)
 	for i, spec := range run.Plan.Agents {
-		a := summarizeAgent(spec, grid[i], run.Plan.Attempts, spend[spec.Name])
-		a.Slices = slicesOf(groups, grid[i], run.Plan.Attempts)
+		a := summarizeAgent(spec, grid[i], spend[spec.Name])
+		a.Slices = slicesOf(groups, grid[i])
 		s.Agents = append(s.Agents, a)
 		s.Counts = s.plus(a.Counts)
 	}
@@ -57,7 +57,7 @@ func Summarize(run store.Run, tasks []task.Task, trials []store.Trial, spend map
 }
 
 // arrange returns the trials in order, and the same cut into cells by agent and then by task.
-func arrange(agents []task.Agent, tasks []task.Task, trials []store.Trial) ([]store.Trial, [][]Cell) {
+func arrange(plan store.Plan, tasks []task.Task, trials []store.Trial) ([]store.Trial, [][]Cell) {
 	type place struct {
 		task  task.Key
 		agent string
@@ -68,16 +68,16 @@ func arrange(agents []task.Agent, tasks []task.Task, trials []store.Trial) ([]st
 		byPlace[at] = append(byPlace[at], &trials[i])
 	}
 	ordered := make([]store.Trial, 0, len(trials)) // never outgrown, so that cells can share it
-	grid := make([][]Cell, len(agents))
+	grid := make([][]Cell, len(plan.Agents))
 	for _, spec := range tasks {
-		for i, agent := range agents {
+		for i, agent := range plan.Agents {
 			here := byPlace[place{spec.Key, agent.Name}]
 			slices.SortFunc(here, func(a, b *store.Trial) int { return cmp.Compare(a.Attempt, b.Attempt) })
 			start := len(ordered)
 			for _, t := range here {
 				ordered = append(ordered, *t)
 			}
-			grid[i] = append(grid[i], slices.Clip(ordered[start:]))
+			grid[i] = append(grid[i], Cell{plan.AttemptsOf(agent.Name, spec.Key), slices.Clip(ordered[start:])})
 		}
 	}
 	return ordered, grid

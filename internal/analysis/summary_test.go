@@ -68,6 +68,20 @@ func TestUnscoredTrialsAreCountedAndNotAveraged(t *testing.T) {
 	same(t, "waited", a.Waited, time.Second)
 }
 
+func TestScheduledAttempts(t *testing.T) {
+	in := sketch("ppp f m")
+	in.run.Plan.Schedule = map[string]map[string]int{"a": {"s/t0": 3, "s/t1": 1}}
+	s := in.summary()
+	a := s.Agents[0]
+	same(t, "counts", a.Counts, Counts{Planned: 4, Scored: 4, Passed: 3})
+	same(t, "the plan's count", in.run.Plan.Trials(len(in.tasks)), 4)
+	same(t, "pass rate and tasks", []float64{a.PassRate.Value, float64(a.PassRate.N)}, []float64{0.5, 2})
+	want := []string{"only 2 of the run's 3 tasks", "pass^3: too few attempts: leaves out 1 of 2 tasks", "only 3 tasks"}
+	if !slices.EqualFunc(s.Warnings, want, strings.Contains) {
+		t.Errorf("got %q, want warnings with %q", s.Warnings, want)
+	}
+}
+
 func TestTooFewAttemptsInAnyOrder(t *testing.T) {
 	for _, word := range []string{"ffeem", "emeff", "efmfe"} {
 		defined := map[int]bool{}
@@ -139,7 +153,10 @@ func TestWarnings(t *testing.T) {
 		"no price": {sound, func(in *input) { in.ledger.Unpriced = 1 }, []string{"a: cost is unknown, as its model has no price"}},
 		"no usage": {sound, func(in *input) { in.ledger.Unmetered, in.tasks[0].Limits.Tokens = 2, 100 },
 			[]string{"2 model calls gave no usage; token and cost limits were not enforced"}},
-		"unseen": {sound, func(in *input) { in.trials[0].Spend.Unseen = 1 }, []string{"model calls are not seen"}},
+		"unseen":   {sound, func(in *input) { in.trials[0].Spend.Unseen = 1 }, []string{"no model call was seen in 1 trial, so its usage is unknown, and step, token and cost limits"}},
+		"host":     {sound, func(in *input) { in.run.Plan.Agents[0].Kind = "host" }, []string{"a is not isolated"}},
+		"http":     {sound, func(in *input) { in.run.Plan.Agents[0].Kind = "http" }, []string{"a is not isolated"}},
+		"left out": {sound, func(in *input) { in.run.Plan.LeftOut = []string{"x", "y"} }, []string{"x, y: left out of the run, with no recording; the results cover 20 of the 22"}},
 	} {
 		in := sketch(c.words)
 		if c.edit != nil {

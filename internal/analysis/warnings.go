@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/trialbox/trialbox/internal/agent"
 	"github.com/trialbox/trialbox/internal/plain"
 	"github.com/trialbox/trialbox/internal/task"
 )
@@ -23,14 +24,18 @@ type warner struct {
 func warnings(s Summary) []string {
 	w := warner{Summary: s, found: []string{}}
 	w.unscored()
+	w.uneven()
 	w.suspect()
 	w.unenforced()
 	for _, a := range s.Agents {
+		if !a.Isolated() {
+			w.warn("%s is not isolated: it ran outside any sandbox, where it may have read the checks or kept state between trials", a.Name)
+		}
 		w.unknownSpend(a)
 	}
 	w.tasks()
 	for _, a := range s.Agents {
-		if a.Kind == "scripted" {
+		if a.Kind == agent.Scripted {
 			w.warn("%s follows a fixed script and is not a model; its results say nothing of any model", a.Name)
 		}
 	}
@@ -63,6 +68,19 @@ func (w *warner) unscored() {
 		least, most := a.PassRange()
 		w.warn("%s: %d of %d scored, so the pass rate over all planned trials could be %.0f-%.0f%%",
 			a.Name, a.Scored, a.Planned, math.Floor(100*least+margin), math.Abs(math.Ceil(100*most-margin)))
+	}
+}
+
+// uneven says where a number rests on fewer tasks than were chosen.
+func (w *warner) uneven() {
+	if left := w.Run.Plan.LeftOut; len(left) > 0 {
+		w.warn("%s: left out of the run, with no recording; the results cover %d of the %d tasks chosen",
+			someTasks(left), len(w.Tasks), len(w.Tasks)+len(left))
+	}
+	for _, a := range w.Agents {
+		if a.Tasks < len(w.Tasks) {
+			w.warn("%s has recordings of only %d of the run's %d tasks, so its results are not comparable with another agent's", a.Name, a.Tasks, len(w.Tasks))
+		}
 		if n := len(a.Repeats); n > 0 && a.Repeats[n-1].Any.Defined() {
 			for _, warning := range a.Repeats[n-1].Any.Warnings {
 				w.warn("%s: pass@%d and pass^%[2]d: %s", a.Name, a.Repeats[n-1].K, warning)
@@ -82,7 +100,7 @@ func (w *warner) suspect() {
 	if len(flagged) > 0 {
 		w.warn("a check misbehaved in %s, whose score may be wrong; see `trialbox show %s`", plain.Count(len(flagged), "trial"), flagged[0])
 	}
-	tried := slices.ContainsFunc(w.Agents, func(a Agent) bool { return a.Kind != "nop" && a.Scored > 0 })
+	tried := slices.ContainsFunc(w.Agents, func(a Agent) bool { return a.Kind != agent.Nop && a.Scored > 0 })
 	scored := slices.ContainsFunc(w.Agents, func(a Agent) bool { return a.Score.Value > 0 })
 	if tried && !scored {
 		w.warn("every scored trial got 0, so the tasks may be broken; read a trial with `trialbox show`, and see whether `--agent oracle` passes")
@@ -104,10 +122,11 @@ func (w *warner) unenforced() {
 }
 
 func (w *warner) unknownSpend(a Agent) {
-	var causes []string
 	if a.Spend.Unseen > 0 {
-		causes = append(causes, "it is a program whose model calls are not seen")
+		w.warn("%s: no model call was seen in %s, so its usage is unknown, and step, token and cost limits were not enforced on its model calls",
+			a.Name, plain.Count(a.Spend.Unseen, "trial"))
 	}
+	var causes []string
 	if a.Spend.Unmetered > 0 {
 		causes = append(causes, plain.Count(a.Spend.Unmetered, "model call")+" gave no usage")
 	}
@@ -118,11 +137,11 @@ func (w *warner) unknownSpend(a Agent) {
 		return
 	}
 	unknown, limits := "cost is", "cost"
-	if !a.Spend.UsageKnown() {
+	if a.Spend.Unmetered > 0 {
 		unknown, limits = "tokens and cost are", "token and cost"
 	}
 	limited := w.Run.Plan.Budget > 0 || slices.ContainsFunc(w.Tasks, func(t task.Task) bool {
-		return t.Limits.Cost > 0 || t.Limits.Tokens > 0 && !a.Spend.UsageKnown()
+		return t.Limits.Cost > 0 || t.Limits.Tokens > 0 && a.Spend.Unmetered > 0
 	})
 	effect := ""
 	if limited {
@@ -156,14 +175,20 @@ func (w *warner) tasks() {
 	}
 }
 
-// name lists a few tasks by their labels, and counts more.
+// name is [someTasks] for tasks of the run.
 func (w *warner) name(labels []string) string {
-	switch n := len(labels); {
-	case n <= 3:
-		return strings.Join(labels, ", ")
-	case n == len(w.Tasks):
+	if n := len(labels); n > namedTasks && n == len(w.Tasks) {
 		return fmt.Sprintf("all %d tasks", n)
-	default:
-		return fmt.Sprintf("%s and %d more tasks", labels[0], n-1)
 	}
+	return someTasks(labels)
+}
+
+const namedTasks = 3
+
+// someTasks lists a few tasks by their labels, and counts more.
+func someTasks(labels []string) string {
+	if len(labels) <= namedTasks {
+		return strings.Join(labels, ", ")
+	}
+	return fmt.Sprintf("%s and %d more tasks", labels[0], len(labels)-1)
 }

@@ -119,6 +119,12 @@ func (f *fixture) story(suffix string) store.Trial {
 		}},
 		{Step: 1, ToolCall: &trajectory.ToolCall{ToolRequest: bash, Output: strings.Repeat("row\n", 40), Truncated: true, Bytes: 1 << 20}},
 		{Step: 1, ToolCall: &trajectory.ToolCall{ToolRequest: write, Output: "read-only", Failed: true}},
+		{Step: 1, ToolCall: &trajectory.ToolCall{ToolRequest: trajectory.ToolRequest{Name: "search", Arguments: "{}"}, Output: "none", Observed: true}},
+		{Step: 1, Prompt: &trajectory.Prompt{System: strings.Repeat("A rule.\n", 500)}},
+		{Step: 1, Prompt: &trajectory.Prompt{System: "Be brief."}},
+		{Step: 1, ModelCall: &trajectory.ModelCall{Model: model, Path: "/v1/embeddings", Changes: []string{"the model was replaced"}, Spend: priced()}},
+		{Step: 1, Note: &trajectory.Note{Kind: trajectory.Compaction, Text: "The ledger was read."}},
+		{Step: 1, Prompt: &trajectory.Prompt{SameAs: 1}},
 		{Step: 2, ModelCall: &trajectory.ModelCall{
 			Model: model, Requests: []trajectory.ToolRequest{{Name: "bash", Arguments: `{"comm`}},
 			Finish: trajectory.FinishLength, RawFinish: "max_tokens", Spend: trajectory.Spend{Calls: 1, Unmetered: 1},
@@ -140,6 +146,7 @@ func (f *fixture) story(suffix string) store.Trial {
 	t.Detail = trial.Detail{
 		Enforced:   []sandbox.Resource{sandbox.Memory, sandbox.Disk},
 		Trajectory: f.put(must(trajectory.Encode(events))),
+		States:     f.put([]byte(`{"initial": {"paid": 9007199254740993, "late": []}, "final": {"late": ["Acme"], "paid": 9007199254740993}}`)),
 		Before:     f.files("dos.txt", "a\r\n", "ledger.csv", "a\nb\nc\n", "old.txt", "gone\n"),
 		After:      f.files("dos.txt", "a\n", "ledger.csv", "a\nB\nc\n"+suffix, "图.png"+suffix, "\x89PNG\x00"),
 		Checks: []check.Result{

@@ -36,11 +36,12 @@ func (p *page) grid(s analysis.Summary) {
 	if len(s.Tasks) > maxGridTasks {
 		return
 	}
+	counted := s.Run.Plan.MostAttempts() > maxMarks
 	t := table{header: []string{"task"}, names: []int{0}}
 	for i, spec := range s.Tasks {
 		row := []string{name(s.Labels[spec.Key])}
 		for _, a := range s.Agents {
-			row = append(row, gridCell(a.Cells[i], s.Run.Plan.Attempts))
+			row = append(row, gridCell(a.Cells[i], counted))
 		}
 		t.add(row...)
 	}
@@ -51,19 +52,22 @@ func (p *page) grid(s analysis.Summary) {
 	if s.Missing > 0 {
 		legend += "  " + missingMark + " not run"
 	}
-	if s.Run.Plan.Attempts > maxMarks {
+	if counted {
 		legend = "passed of scored, and the mean score where it says more"
 	}
 	p.byAgent("Tasks", legend, t, s.Agents)
 }
 
-// gridCell shows each attempt, or counts them if there are many, and adds the mean score unless that tells nothing new.
-func gridCell(cell analysis.Cell, attempts int) string {
+// gridCell shows each attempt, or counts them, and adds the mean score unless that tells nothing new.
+func gridCell(cell analysis.Cell, counted bool) string {
+	if cell.Planned == 0 {
+		return dim(none)
+	}
 	passes, scores := cell.Tallies()
 	text := fmt.Sprintf("%.0f/%d", passes.Sum, passes.Attempts)
-	if attempts <= maxMarks {
-		marks := slices.Repeat([]string{dim(missingMark)}, attempts)
-		for _, t := range cell {
+	if !counted {
+		marks := slices.Repeat([]string{dim(missingMark)}, cell.Planned)
+		for _, t := range cell.Trials {
 			marks[t.Attempt-1] = mark(t.Outcome, t.Score)
 		}
 		text = strings.Join(marks, "")

@@ -67,6 +67,7 @@ type runDoc struct {
 	Version  string     `json:"version"`
 	Suites   []string   `json:"suites"`
 	Attempts int        `json:"attempts"`
+	LeftOut  []string   `json:"left_out"`
 	Halt     *string    `json:"halt"`
 	Warnings []string   `json:"warnings"`
 	Agents   []agentDoc `json:"agents"`
@@ -75,7 +76,7 @@ type runDoc struct {
 func newRunDoc(s analysis.Summary) runDoc {
 	doc := runDoc{
 		Format: jsonFormat, Run: s.Run.ID, Created: s.Run.Created, Version: s.Run.Plan.Version, Suites: suites(s),
-		Attempts: s.Run.Plan.Attempts, Halt: nullIfEmpty(s.Run.Halt), Warnings: s.Warnings, Agents: []agentDoc{},
+		Attempts: s.Run.Plan.MostAttempts(), LeftOut: list(s.Run.Plan.LeftOut), Halt: nullIfEmpty(s.Run.Halt), Warnings: s.Warnings, Agents: []agentDoc{},
 	}
 	for _, a := range s.Agents {
 		doc.Agents = append(doc.Agents, newAgentDoc(a))
@@ -84,9 +85,11 @@ func newRunDoc(s analysis.Summary) runDoc {
 }
 
 type agentDoc struct {
-	Agent string  `json:"agent"`
-	Kind  string  `json:"kind"`
-	Model *string `json:"model"`
+	Agent    string  `json:"agent"`
+	Kind     string  `json:"kind"`
+	Model    *string `json:"model"`
+	Isolated bool    `json:"isolated"`
+	Tasks    int     `json:"tasks"`
 	analysis.Grade
 	PassRange *rangeDoc          `json:"pass_range"`
 	Repeats   []analysis.Repeats `json:"repeats"`
@@ -112,7 +115,8 @@ type rangeDoc struct {
 
 func newAgentDoc(a analysis.Agent) agentDoc {
 	doc := agentDoc{
-		Agent: a.Name, Kind: a.Kind, Model: nullIfEmpty(a.Model), Grade: a.Grade, Repeats: list(a.Repeats),
+		Agent: a.Name, Kind: a.Kind, Model: nullIfEmpty(a.Model), Isolated: a.Isolated(), Tasks: a.Tasks,
+		Grade: a.Grade, Repeats: list(a.Repeats),
 		spendDoc: newSpendDoc(a.Spend), DiscardedUSD: roundUSD(a.DiscardedUSD), Waited: inSeconds(a.Waited),
 		Stops: a.Stops, Faults: a.Faults, Tags: list(a.Slices),
 	}

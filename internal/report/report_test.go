@@ -97,6 +97,14 @@ func TestIncomplete(t *testing.T) {
 	golden(t, "incomplete.json", f.steady(document(t, f.json)))
 }
 
+func TestUnevenAttempts(t *testing.T) {
+	f := newFixture(t, 2, sixTasks()[:3], task.Agent{Name: "recorded", Kind: "replay"}, task.Agent{Name: "app", Kind: "host"})
+	f.run.Plan.Schedule = map[string]map[string]int{"recorded": {"office/late-invoices": 3, "office/整理发票": 1}}
+	f.record("recorded", "pfp p", trajectory.Spend{})
+	f.record("app", "pp pf ff", trajectory.Spend{Unseen: 1})
+	golden(t, "uneven.txt", f.steady(screen(t, f.text)))
+}
+
 func TestNothingRecorded(t *testing.T) {
 	f := newFixture(t, 1, sixTasks(), task.Agent{Name: "nop", Kind: "nop"})
 	golden(t, "empty.txt", f.steady(screen(t, f.text)))

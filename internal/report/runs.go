@@ -52,7 +52,7 @@ func RunsJSON(w io.Writer, runs []store.Overview) error {
 		scored := run.Passed + run.Failed
 		docs[i] = overviewDoc{
 			Run: run.ID, Created: run.Created, Suites: list(run.Suites), Agents: agentNames(run.Plan),
-			Attempts: run.Plan.Attempts, Halt: nullIfEmpty(run.Halt), spendDoc: newSpendDoc(run.Spend),
+			Attempts: run.Plan.MostAttempts(), Halt: nullIfEmpty(run.Halt), spendDoc: newSpendDoc(run.Spend),
 			Counts: analysis.Counts{
 				Planned: run.Planned, Scored: scored, Errored: run.Errored, Missing: run.Planned - scored - run.Errored, Passed: run.Passed,
 			},

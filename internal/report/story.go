@@ -30,6 +30,7 @@ type story struct {
 	label   string
 	events  []trajectory.Event
 	changes []change
+	states  check.States
 }
 
 type change struct {
@@ -43,6 +44,10 @@ func TrialJSON(ctx context.Context, w io.Writer, st *store.Store, t store.Trial)
 	if err != nil {
 		return err
 	}
+	var state *check.States
+	if t.States != "" {
+		state = &s.states
+	}
 	return writeJSON(w, struct {
 		Format int    `json:"format"`
 		Run    string `json:"run"`
@@ -54,10 +59,11 @@ func TrialJSON(ctx context.Context, w io.Writer, st *store.Store, t store.Trial)
 		Enforced    []sandbox.Resource `json:"enforced"`
 		Checks      []check.Result     `json:"checks"`
 		Changes     []change           `json:"changes"`
+		State       *check.States      `json:"state"`
 		Events      []trajectory.Event `json:"events"`
 	}{
 		jsonFormat, t.Run, newTrialDoc(t, s.label), t.AnswerCut, s.task.Instruction, s.task.Grading, list(s.task.Caveats),
-		list(t.Enforced), list(t.Checks), list(s.changes), list(s.events),
+		list(t.Enforced), list(t.Checks), list(s.changes), state, list(s.events),
 	})
 }
 
@@ -77,6 +83,9 @@ func readStory(ctx context.Context, st *store.Store, t store.Trial) (story, erro
 	}
 	if s.changes, err = readChanges(ctx, st.Blobs(), t.Before, t.After); err != nil {
 		return story{}, fmt.Errorf("trial %s: reading its files: %w", t.ID, err)
+	}
+	if s.states, err = blob.ReadJSON[check.States](ctx, st.Blobs(), t.States); err != nil {
+		return story{}, fmt.Errorf("trial %s: reading its state: %w", t.ID, err)
 	}
 	return s, nil
 }

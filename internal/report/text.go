@@ -22,10 +22,7 @@ const inJSON = "in `trialbox report --format json`"
 // Text writes a run's results for a terminal. The totals come last, where they stay in sight.
 func Text(w io.Writer, s analysis.Summary) error {
 	var p page
-	size := strings.Join([]string{
-		plain.Count(len(s.Tasks), "task"), plain.Count(len(s.Agents), "agent"), plain.Count(s.Run.Plan.Attempts, "attempt"),
-	}, " × ")
-	p.line(bold("Run "+s.Run.ID) + "  " + shorten(name(strings.Join(suites(s), ", ")), 40) + "  " + dim(size))
+	p.line(bold("Run "+s.Run.ID) + "  " + shorten(name(strings.Join(suites(s), ", ")), 40) + "  " + dim(Size(s.Run.Plan, len(s.Tasks))))
 	if s.Passed < s.Planned && len(s.Trials) > 0 {
 		p.grid(s)
 		p.trials(s, "Failed", trial.Failed, 10)
@@ -44,6 +41,16 @@ func Text(w io.Writer, s analysis.Summary) error {
 		p.paragraph(indent+yellow("▲")+" ", warning)
 	}
 	return p.writeTo(w)
+}
+
+// Size says how large a run is, given the number of its tasks.
+func Size(plan store.Plan, tasks int) string {
+	size := plain.Count(tasks, "task") + " × " + plain.Count(len(plan.Agents), "agent")
+	attempts, trials := plan.MostAttempts(), plan.Trials(tasks)
+	if trials < tasks*len(plan.Agents)*attempts {
+		return size + ", " + plain.Count(trials, "trial")
+	}
+	return size + " × " + plain.Count(attempts, "attempt")
 }
 
 func suites(s analysis.Summary) []string {
@@ -77,7 +84,7 @@ func (p *page) trials(s analysis.Summary, title string, outcome trial.Outcome, l
 		if len(s.Agents) > 1 {
 			agent = name(tr.Agent)
 		}
-		if s.Run.Plan.Attempts > 1 {
+		if s.Run.Plan.MostAttempts() > 1 {
 			attempt = fmt.Sprint("attempt ", tr.Attempt)
 		}
 		fault := ""
@@ -116,24 +123,29 @@ func (p *page) results(agents []analysis.Agent) {
 	p.table(&t)
 }
 
+// repeats writes a table for each number of attempts that some agent has.
 func (p *page) repeats(agents []analysis.Agent) {
-	if len(agents) == 0 || len(agents[0].Repeats) == 0 {
-		return
-	}
-	last := len(agents[0].Repeats) - 1
-	k := agents[0].Repeats[last].K
-	t := table{header: []string{"agent", fmt.Sprintf("pass@%d (any passes)", k), fmt.Sprintf("pass^%d (all pass)", k)}, names: []int{0}}
 	show := func(e stats.Estimate) string {
 		if !e.Defined() {
 			return dim("too few attempts")
 		}
 		return rateEstimate(e)
 	}
+	rows := map[int][][]string{}
 	for _, a := range agents {
-		t.add(name(a.Name), show(a.Repeats[last].Any), show(a.Repeats[last].All))
+		if n := len(a.Repeats); n > 0 {
+			last := a.Repeats[n-1]
+			rows[last.K] = append(rows[last.K], []string{name(a.Name), show(last.Any), show(last.All)})
+		}
 	}
-	p.heading("Repeats", fmt.Sprintf("of %d attempts at a task", k))
-	p.table(&t)
+	for _, k := range slices.Sorted(maps.Keys(rows)) {
+		t := table{header: []string{"agent", fmt.Sprintf("pass@%d (any passes)", k), fmt.Sprintf("pass^%d (all pass)", k)}, names: []int{0}}
+		for _, row := range rows[k] {
+			t.add(row...)
+		}
+		p.heading("Repeats", fmt.Sprintf("of %d attempts at a task", k))
+		p.table(&t)
+	}
 }
 
 func (p *page) effort(agents []analysis.Agent) {

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -14,8 +15,9 @@ import (
 
 // How many lines of a text are shown.
 const (
-	shortQuote = 30
-	longQuote  = 120
+	promptQuote = 10
+	shortQuote  = 30
+	longQuote   = 120
 )
 
 // quote writes untrusted text beside a bar, so that it cannot pass for part of the report, and without
@@ -61,67 +63,114 @@ func (p *page) trajectory(instruction string, events []trajectory.Event) {
 	p.heading("Instruction", "")
 	p.quote(instruction, longQuote, nil)
 
-	toolCalls := map[int]int{} // by step
+	n := narrator{page: p, answered: map[trajectory.ToolRequest]int{}}
 	for _, e := range events {
 		if e.ToolCall != nil {
-			toolCalls[e.Step]++
+			n.answered[identity(e.ToolCall.ToolRequest)]++
 		}
 	}
-	step := 0
 	for _, e := range events {
-		if e.Step != step && e.End == nil {
-			step = e.Step
-			p.heading(fmt.Sprint("Step ", step), "at "+duration(e.At))
-		}
-		switch {
-		case e.Prompt != nil:
-			p.prompt(e.Prompt)
-		case e.Message != nil:
-			p.said(name(string(e.Message.Role))+" says", e.Message.Text, longQuote)
-		case e.ModelCall != nil:
-			p.modelCall(e.ModelCall, toolCalls[e.Step])
-		case e.ToolCall != nil:
-			p.toolCall(e.ToolCall)
-		case e.Log != nil:
-			p.said(dim("standard error"), e.Log.Text, shortQuote)
-		case e.End != nil:
-			p.heading("End", "at "+duration(e.At))
-			p.fact("stop", string(e.End.Stop))
-			p.fact("fault", string(e.End.Fault))
-			p.fact("detail", e.End.Detail)
-		}
+		n.event(e)
 	}
 }
 
-func (p *page) prompt(prompt *trajectory.Prompt) {
-	p.said(dim("system prompt"), prompt.System, shortQuote)
+// identity is the part of a request that its result is sure to share.
+func identity(req trajectory.ToolRequest) trajectory.ToolRequest {
+	if req.ID != "" {
+		return trajectory.ToolRequest{ID: req.ID}
+	}
+	return req
+}
+
+// A narrator writes events in order, and remembers enough not to repeat itself.
+type narrator struct {
+	*page
+
+	step     int
+	prompts  []*trajectory.Prompt           // those that were written out
+	changes  []string                       // the gateway's to the last model call
+	answered map[trajectory.ToolRequest]int // by identity: the results whose requests are still to come
+}
+
+func (n *narrator) event(e trajectory.Event) {
+	if e.Step != n.step && e.End == nil {
+		n.step = e.Step
+		n.heading(fmt.Sprint("Step ", e.Step), "at "+duration(e.At))
+	}
+	switch {
+	case e.Prompt != nil:
+		n.prompt(e.Prompt)
+	case e.Message != nil:
+		n.said(name(string(e.Message.Role))+" says", e.Message.Text, longQuote)
+	case e.ModelCall != nil:
+		n.modelCall(e.ModelCall)
+	case e.ToolCall != nil:
+		n.toolCall(e.ToolCall)
+	case e.Note != nil:
+		n.said(yellow(name(string(e.Note.Kind))), e.Note.Text, shortQuote)
+	case e.Log != nil:
+		n.said(dim("standard error"), e.Log.Text, shortQuote)
+	case e.End != nil:
+		n.heading("End", "at "+duration(e.At))
+		n.fact("stop", string(e.End.Stop))
+		n.fact("fault", string(e.End.Fault))
+		n.fact("detail", e.End.Detail)
+	}
+}
+
+func (n *narrator) prompt(prompt *trajectory.Prompt) {
+	if prompt.SameAs > 0 {
+		n.line(indent + dim(fmt.Sprintf("system prompt %d again, with its tools", prompt.SameAs)))
+		return
+	}
+	same := slices.IndexFunc(n.prompts, func(earlier *trajectory.Prompt) bool { return earlier.System == prompt.System })
+	n.prompts = append(n.prompts, prompt)
+	switch label := fmt.Sprint("system prompt ", len(n.prompts)); {
+	case len(n.prompts) == 1:
+		n.said(dim("system prompt"), prompt.System, promptQuote)
+	case prompt.System == "":
+		n.line(indent + dim(label+" is empty"))
+	case same >= 0:
+		n.line(indent + dim(fmt.Sprintf("%s has the text of %d", label, same+1)))
+	default:
+		n.said(dim(label), prompt.System, promptQuote)
+	}
 	var tools []string
 	for _, tool := range prompt.Tools {
 		tools = append(tools, tool.Name)
 	}
-	p.fact("tools", strings.Join(tools, ", "))
+	n.fact("tools", strings.Join(tools, ", "))
 }
 
-// modelCall leaves out the first toolCalls requests, which are shown with their results.
-func (p *page) modelCall(call *trajectory.ModelCall, toolCalls int) {
+// modelCall leaves out the requests that are shown with their results.
+func (n *narrator) modelCall(call *trajectory.ModelCall) {
 	notes := []string{name(call.Model), duration(call.Duration), "tokens " + tokens(call.Spend), "cost " + Cost(call.Spend)}
 	if call.Waited > 0 {
 		notes = append(notes, "waited "+duration(call.Waited))
 	}
-	p.line(indent + dim(strings.Join(notes, ", ")))
-	for _, problem := range call.Retried {
-		p.fact("retried", problem)
+	n.line(indent + dim(strings.Join(notes, ", ")))
+	if call.Path != "" {
+		n.fact("path", call.Path+", which is not a turn")
 	}
-	p.said(dim("reasoning"), call.Reasoning, shortQuote)
-	p.said("agent says", call.Text, longQuote)
-	for _, request := range call.Requests[min(toolCalls, len(call.Requests)):] {
-		p.line(indent + bold(name(request.Name)) + "  " + dim("asked for, and not run here"))
-		p.quote(arguments(request.Arguments), longQuote, nil)
+	if !slices.Equal(call.Changes, n.changes) {
+		n.changes = call.Changes
+		n.fact("gateway", "from this call on: "+cmp.Or(strings.Join(call.Changes, "; "), "no changes"))
+	}
+	for _, problem := range call.Retried {
+		n.fact("retried", problem)
+	}
+	n.said(dim("reasoning"), call.Reasoning, shortQuote)
+	n.said("agent says", call.Text, longQuote)
+	for _, request := range call.Requests {
+		if n.answered[identity(request)]--; n.answered[identity(request)] < 0 {
+			n.line(indent + bold(name(request.Name)) + "  " + dim("asked for, and not run here"))
+			n.quote(arguments(request.Arguments), longQuote, nil)
+		}
 	}
 	if call.Finish != "" && call.Finish != trajectory.FinishComplete {
-		p.fact("finish", fmt.Sprintf("%s (%s)", call.Finish, call.RawFinish))
+		n.fact("finish", fmt.Sprintf("%s (%s)", call.Finish, call.RawFinish))
 	}
-	p.fact("error", call.Error)
+	n.fact("error", call.Error)
 }
 
 func (p *page) toolCall(call *trajectory.ToolCall) {
@@ -134,6 +183,9 @@ func (p *page) toolCall(call *trajectory.ToolCall) {
 		label = red("failed")
 	case call.Output == "":
 		label = "no output"
+	}
+	if call.Observed {
+		notes = "as the agent reported it; not run here"
 	}
 	if call.Truncated {
 		notes += ", cut from " + task.Size(call.Bytes).String()

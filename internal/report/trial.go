@@ -31,6 +31,7 @@ func Trial(ctx context.Context, w io.Writer, st *store.Store, t store.Trial) err
 	if t.Outcome != trial.Errored || t.After != "" { // after a fault, no files may mean that none could be read
 		p.changes(s.changes)
 	}
+	p.state(s.states)
 	p.checks(t.Checks)
 	p.outcome(s)
 	return p.writeTo(w)

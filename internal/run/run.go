@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"slices"
 	"sync"
 
 	"github.com/trialbox/trialbox/internal/agent"
@@ -84,8 +85,7 @@ func (r *Runner) Execute(ctx context.Context) error {
 	return r.noteHalt(context.WithoutCancel(ctx), context.Cause(scheduling))
 }
 
-// pending counts what is recorded, and returns the rest. All agents meet one task
-// together, so that a provider's bad hour or an early halt falls on them alike.
+// pending counts what is recorded, and returns the rest.
 func (r *Runner) pending(ctx context.Context) (iter.Seq[slot], error) {
 	recorded, err := r.Store.Trials(ctx, r.Run.ID)
 	if err != nil {
@@ -104,20 +104,35 @@ func (r *Runner) pending(ctx context.Context) (iter.Seq[slot], error) {
 		}
 	}
 	plan := r.Run.Plan
-	r.tally.begin(plan.Attempts*len(r.Tasks)*len(plan.Agents), kept, spent)
+	r.tally.begin(plan.Trials(len(r.Tasks)), kept, spent)
 
 	return func(yield func(slot) bool) {
-		for attempt := 1; attempt <= plan.Attempts; attempt++ {
-			for i := range r.Tasks {
-				for _, a := range plan.Agents {
-					key := store.Key{Task: r.Tasks[i].Key, Agent: a.Name, Attempt: attempt}
-					if record := byKey[key]; (record == nil || r.retries(record)) && !yield(slot{key, &r.Tasks[i], record}) {
-						return
-					}
-				}
+		for s := range r.planned {
+			if s.errored = byKey[s.Key]; (s.errored == nil || r.retries(s.errored)) && !yield(s) {
+				return
 			}
 		}
 	}, nil
+}
+
+// planned yields every trial of the plan, a round of attempts at a time. All agents meet one
+// task together, so that a provider's bad hour or an early halt falls on them alike.
+func (r *Runner) planned(yield func(slot) bool) {
+	plan := r.Run.Plan
+	var round []slot
+	for i := range r.Tasks {
+		for _, a := range plan.Agents {
+			round = append(round, slot{Key: store.Key{Task: r.Tasks[i].Key, Agent: a.Name}, task: &r.Tasks[i]})
+		}
+	}
+	for attempt := 1; len(round) > 0; attempt++ {
+		round = slices.DeleteFunc(round, func(s slot) bool { return plan.AttemptsOf(s.Agent, s.Task) < attempt })
+		for _, s := range round {
+			if s.Attempt = attempt; !yield(s) {
+				return
+			}
+		}
+	}
 }
 
 func (r *Runner) retries(record *store.Trial) bool {

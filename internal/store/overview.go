@@ -36,17 +36,18 @@ func (s *Store) Runs(ctx context.Context) ([]Overview, error) {
 }
 
 func (s *Store) total(ctx context.Context, o *Overview) error {
+	allTasks := 0
 	err := s.each(ctx, func(rows *sql.Rows) error {
 		var suite string
 		var tasks int
 		err := rows.Scan(&suite, &tasks)
-		o.Suites = append(o.Suites, suite)
-		o.Planned += tasks * len(o.Plan.Agents) * o.Plan.Attempts
+		o.Suites, allTasks = append(o.Suites, suite), allTasks+tasks
 		return err
 	}, "SELECT suite, count(*) FROM tasks WHERE run = $1 GROUP BY suite ORDER BY min(ordinal)", o.ID)
 	if err != nil {
 		return err
 	}
+	o.Planned = o.Plan.Trials(allTasks)
 	err = s.each(ctx, func(rows *sql.Rows) error {
 		return rows.Scan(&o.Passed, &o.Failed, &o.Errored, &o.Spend.Unseen)
 	}, `SELECT count(*) FILTER (WHERE outcome = $2), count(*) FILTER (WHERE outcome = $3),

@@ -29,6 +29,7 @@ type Plan struct {
 	// Schedule holds the agents that have their own number of attempts at each task, by name and then by SUITE/ID.
 	// They do not attempt a task that it leaves out.
 	Schedule map[string]map[string]int `json:"schedule,omitempty"`
+	LeftOut  []string                  `json:"left_out,omitempty"` // the labels of tasks that were chosen, but that no agent attempts
 
 	Origin Origin `json:"origin"`
 }
@@ -39,6 +40,31 @@ func (p Plan) AttemptsOf(agent string, at task.Key) int {
 		return own[at.String()]
 	}
 	return p.Attempts
+}
+
+// MostAttempts returns the most trials that any agent has at any task.
+func (p Plan) MostAttempts() (most int) {
+	for _, agent := range p.Agents {
+		own, scheduled := p.Schedule[agent.Name]
+		if !scheduled {
+			most = max(most, p.Attempts)
+		}
+		for _, attempts := range own {
+			most = max(most, attempts)
+		}
+	}
+	return most
+}
+
+// Trials returns how many trials are planned, given the number of the run's tasks.
+func (p Plan) Trials(tasks int) int {
+	trials := (len(p.Agents) - len(p.Schedule)) * tasks * p.Attempts
+	for _, own := range p.Schedule {
+		for _, attempts := range own {
+			trials += attempts
+		}
+	}
+	return trials
 }
 
 // An Origin is where a run's tasks and agents came from, as the user named them.

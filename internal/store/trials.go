@@ -7,7 +7,6 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
-	"iter"
 	"slices"
 	"strings"
 	"time"
@@ -113,48 +112,6 @@ func (s *Store) FindTrial(ctx context.Context, ref string) (Trial, error) {
 		err = s.pruned(id)
 	}
 	return t, err
-}
-
-// WithAnswers yields each of one run's trials with its Answer filled in, holding only a few answers at a time.
-// An error is the last thing it yields.
-func (s *Store) WithAnswers(ctx context.Context, trials []Trial) iter.Seq2[Trial, error] {
-	const batchSize = 32
-	return func(yield func(Trial, error) bool) {
-		for batch := range slices.Chunk(trials, batchSize) {
-			answers, err := s.answers(ctx, batch)
-			if err != nil {
-				yield(Trial{}, err)
-				return
-			}
-			for _, t := range batch {
-				t.Answer = answers[t.ID]
-				if !yield(t, nil) {
-					return
-				}
-			}
-		}
-	}
-}
-
-func (s *Store) answers(ctx context.Context, trials []Trial) (map[string]string, error) {
-	ids := make([]any, len(trials))
-	for i, t := range trials {
-		ids[i] = t.ID
-	}
-	answers := make(map[string]string, len(trials))
-	err := s.each(ctx, func(rows *sql.Rows) error {
-		var id, run string
-		var answer sql.RawBytes
-		err := rows.Scan(&id, &run, &answer)
-		if run == trials[0].Run {
-			answers[id] = string(answer)
-		}
-		return err
-	}, "SELECT id, run, answer FROM trials WHERE id IN ("+placeholders(len(ids))+")", ids...)
-	if err == nil && len(answers) < len(trials) {
-		err = s.pruned(trials[0].ID)
-	}
-	return answers, err
 }
 
 func (s *Store) pruned(trialID string) error {
