@@ -1,0 +1,168 @@
+package replay
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const (
+	maxBytes    = 512 << 20 // of all an agent's files
+	maxMistakes = 50        // after which reading stops
+)
+
+var errTooLarge = fmt.Errorf("the recordings are larger than %d MiB, the most for one agent; replay them in parts", maxBytes>>20)
+
+// A loader gathers recordings, and the mistakes in them.
+type loader struct {
+	recordings []recording
+	mistakes   []error
+	bytesLeft  int64
+}
+
+// load reads the file or folder that name refers to from dir.
+func load(dir, name string) ([]recording, error) {
+	root := name
+	if !filepath.IsAbs(name) {
+		root = filepath.Join(dir, name)
+	}
+	files, err := filesAt(root)
+	if err != nil {
+		return nil, err
+	}
+	l := loader{bytesLeft: maxBytes}
+	for _, file := range files {
+		if err := l.readFile(filepath.Join(root, file), filepath.Join(name, file)); err != nil {
+			return nil, err
+		}
+	}
+	switch {
+	case l.hadEnough():
+		return nil, errors.Join(append(l.mistakes, fmt.Errorf("there may be more mistakes than these %d", maxMistakes))...)
+	case len(l.mistakes) > 0:
+		return nil, errors.Join(l.mistakes...)
+	case len(l.recordings) == 0:
+		return nil, fmt.Errorf("%s holds no recordings; %s", name, forms)
+	}
+	slices.SortStableFunc(l.recordings, func(a, b recording) int {
+		return cmp.Or(cmp.Compare(a.agent, b.agent), cmp.Compare(a.attempt, b.attempt))
+	})
+	return l.recordings, nil
+}
+
+// filesAt returns the recordings' files relative to root: one empty path, if that is a file itself.
+// Harbor's folders hold much other JSON, so where there are its trajectories, only they count.
+func filesAt(root string) ([]string, error) {
+	if info, err := os.Stat(root); err != nil || !info.IsDir() {
+		return []string{""}, err
+	}
+	var all, harbor []string
+	err := fs.WalkDir(os.DirFS(root), ".", func(file string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return fmt.Errorf("%s: %w", root, err)
+		case file != "." && strings.HasPrefix(entry.Name(), "."):
+			if entry.IsDir() {
+				return fs.SkipDir
+			}
+		case inHarborTrial(filepath.Join(root, file)):
+			harbor = append(harbor, file)
+		case !entry.IsDir() && slices.Contains([]string{".json", ".jsonl", ".ndjson"}, strings.ToLower(filepath.Ext(file))):
+			all = append(all, file)
+		}
+		return nil
+	})
+	if len(harbor) > 0 {
+		return harbor, err
+	}
+	return all, err
+}
+
+func (l *loader) hadEnough() bool { return len(l.mistakes) >= maxMistakes }
+
+func (l *loader) readFile(path, shownAs string) error {
+	data, err := l.readText(path)
+	if err != nil {
+		return err
+	}
+	refuse := func(offset int, mistake error) {
+		if !l.hadEnough() {
+			l.mistakes = append(l.mistakes, fmt.Errorf("%s:%d: %w", shownAs, 1+bytes.Count(data[:offset], []byte("\n")), mistake))
+		}
+	}
+	for doc := range documents(data) {
+		if l.hadEnough() {
+			break
+		}
+		if doc.err != nil {
+			refuse(doc.offset, doc.err)
+			continue
+		}
+		r, mistakes := parse(doc.text)
+		for _, mistake := range mistakes {
+			refuse(doc.offset, mistake)
+		}
+		if len(r.Names) == 0 {
+			r.Names, r.Guessed = namesByPlace(path)
+		}
+		l.recordings = append(l.recordings, r)
+	}
+	return nil
+}
+
+func (l *loader) readText(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	if info, err := file.Stat(); err == nil && info.Size() > l.bytesLeft {
+		return nil, errTooLarge
+	}
+	data, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), l.bytesLeft+1))
+	if l.bytesLeft -= int64(len(data)); l.bytesLeft < 0 {
+		return nil, errTooLarge
+	}
+	return data, err
+}
+
+const forms = `a recording is an ATIF trajectory, or {"task": ID, "messages": [...]}`
+
+// parse reads one recording in either form.
+func parse(text []byte) (recording, []error) {
+	if !utf8.Valid(text) {
+		return recording{}, []error{errors.New("this is not UTF-8; save the file in that encoding")}
+	}
+	var doc struct{ Task, Messages, Steps json.RawMessage }
+	_ = json.Unmarshal(text, &doc) // what is not an object has none of them
+	switch {
+	case doc.Messages != nil:
+		return fromChat(doc.Task, doc.Messages)
+	case doc.Steps != nil:
+		return fromATIF(text)
+	}
+	return recording{}, []error{errors.New(`this has neither "messages" nor "steps"; ` + forms)}
+}
+
+// inPlainWords rewrites an error that would name Go's types.
+func inPlainWords(err error) error {
+	mistyped, ok := errors.AsType[*json.UnmarshalTypeError](err)
+	if !ok {
+		return err
+	}
+	want := map[reflect.Kind]string{reflect.String: "text", reflect.Slice: "a list", reflect.Struct: "an object", reflect.Bool: "true or false"}
+	return fmt.Errorf("%s must be %s, but is a JSON %s", cmp.Or(mistyped.Field, "it"), cmp.Or(want[mistyped.Type.Kind()], "a number"), mistyped.Value)
+}
