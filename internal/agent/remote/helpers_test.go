@@ -1,10 +1,12 @@
 package remote_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"strings"
 	"sync"
 	"testing"
@@ -15,6 +17,7 @@ import (
 	"github.com/trialbox/trialbox/internal/check"
 	"github.com/trialbox/trialbox/internal/gateway"
 	"github.com/trialbox/trialbox/internal/model"
+	"github.com/trialbox/trialbox/internal/model/chat"
 	"github.com/trialbox/trialbox/internal/task"
 	"github.com/trialbox/trialbox/internal/trajectory"
 	"github.com/trialbox/trialbox/internal/trial"
@@ -45,6 +48,7 @@ func serve(t *testing.T, handlers ...http.HandlerFunc) *fake {
 	f := &fake{}
 	f.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)
+		r.Body = io.NopCloser(bytes.NewReader(body))
 		f.mu.Lock()
 		handler := handlers[min(len(f.requests), len(handlers)-1)]
 		f.requests = append(f.requests, request{r, string(body)})
@@ -71,7 +75,7 @@ func fail(status int, body string, header ...string) http.HandlerFunc {
 			w.Header().Set(header[0], header[1])
 		}
 		w.WriteHeader(status)
-		io.WriteString(w, body)
+		_, _ = io.WriteString(w, body)
 	}
 }
 
@@ -92,7 +96,7 @@ func asking(instruction string, replies ...string) task.Task {
 // prepare does what precedes a run, with $URL in the settings standing for url.
 func prepare(t *testing.T, settings, url string, spec task.Task) (agent.Agent, *trial.Host, error) {
 	host := &trial.Host{Blobs: blob.Folder(t.TempDir()), Checks: check.Builtin(), Environ: []string{"SHOP=" + serviceKey + "\r"}}
-	gate := gateway.New(model.NewCatalog(nil, nil, func(string) string { return "" }), "")
+	gate := gateway.New(model.NewCatalog(nil, map[string]model.Dialect{chat.Name: chat.Dialect{}}, os.Getenv), "")
 	t.Cleanup(func() { gate.Close() })
 	built, err := remote.Kind().New(t.Context(), json.RawMessage(strings.ReplaceAll(settings, "$URL", url)), agent.Means{Gateway: gate, Host: host})
 	if err == nil {

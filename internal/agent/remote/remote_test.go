@@ -16,15 +16,15 @@ import (
 )
 
 const (
-	chat      = `{"url": "$URL"}`
-	described = `{"url": "$URL", "request": {"text": "{{message}}"}, "answer": "reply.text"}`
-	bare      = `{"url": "$URL/?q={{message}}"}`
+	compatible = `{"url": "$URL"}`
+	described  = `{"url": "$URL", "request": {"text": "{{message}}"}, "answer": "reply.text"}`
+	bare       = `{"url": "$URL/?q={{message}}"}`
 )
 
 func TestChatGetsTheConversationSoFar(t *testing.T) {
 	const stream = `data: {"choices":[{"delta":{"content":"do"}}]}` + "\n\n" + `data: {"choices":[{"delta":{"content":"ne"}}]}` + "\n\ndata: [DONE]\n\n"
 	service := serve(t, completion("Which?"), send(stream, "Content-Type", "text/event-stream; charset=utf-8"))
-	result := play(t, chat, service.URL, asking("Cancel it.", "Order 7."))
+	result := play(t, compatible, service.URL, asking("Cancel it.", "Order 7."))
 	wantPassed(t, result)
 	if result.Steps != 2 || result.Spend.UsageKnown() || result.Spend.Usage.Total() != 0 {
 		t.Errorf("%d steps and spend %+v; want 2, and unknown usage", result.Steps, result.Spend)
@@ -44,7 +44,7 @@ func TestChatPath(t *testing.T) {
 		"/v1/chat/completions/": "/v1/chat/completions/",
 	} {
 		service := serve(t, completion("done"))
-		wantPassed(t, play(t, chat, service.URL+given, asking("Go.")))
+		wantPassed(t, play(t, compatible, service.URL+given, asking("Go.")))
 		wantText(t, "the path", service.got()[0].RequestURI, want)
 	}
 }
@@ -147,17 +147,17 @@ func TestFailureIsTheAgentsAndIsNotRetried(t *testing.T) {
 		handler  http.HandlerFunc
 		want     string
 	}{
-		{chat, fail(503, `{"error": {"message": "no workers"}}`), "HTTP 503: no workers"},
-		{chat, fail(429, ""), "HTTP 429"},
+		{compatible, fail(503, `{"error": {"message": "no workers"}}`), "HTTP 503: no workers"},
+		{compatible, fail(429, ""), "HTTP 429"},
 		{bare, hangUp, "did not reply"},
 		{bare, send("do", "Content-Length", "4"), "broke off"},
 		{bare, send(strings.Repeat("x", 32<<20+1)), "too large"},
 		{bare, fail(307, "", "Location", elsewhere.URL), "redirects to"},
 		{described, fail(302, "", "Location", "/login"), `redirects to "/login"`},
-		{chat, send("<html>"), "no chat completion"},
-		{chat, send(`{"error": "tired"}`), "tired"},
-		{chat, send(`data: {"choices":[{"delta":{"content":"done"}}]}`+"\n\n", "Content-Type", "text/event-stream"), "before its end marker"},
-		{chat, send(`{"choices":[{"message":{"tool_calls":[{"function":{"name":"f"}}]}}]}`), "must run its own tools"},
+		{compatible, send("<html>"), "no chat completion"},
+		{compatible, send(`{"error": "tired"}`), "tired"},
+		{compatible, send(`data: {"choices":[{"delta":{"content":"done"}}]}`+"\n\n", "Content-Type", "text/event-stream"), "before its end marker"},
+		{compatible, send(`{"choices":[{"message":{"tool_calls":[{"function":{"name":"f"}}]}}]}`), "must run its own tools"},
 		{described, send("done"), "not JSON"},
 		{described, send(`{"reply": {"text": null}}`), `no answer at "reply.text"`},
 		{described, send("data: done\n\n", "Content-Type", "text/event-stream"), "stream of events"},
@@ -184,11 +184,11 @@ func TestLimitsEndTheConversation(t *testing.T) {
 	slow := asking("Go.")
 	slow.Limits.Time = task.Duration(50 * time.Millisecond)
 	silent := serve(t, func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
-	wantText(t, "the stop", string(play(t, chat, silent.URL, slow).Stop), "time_limit")
+	wantText(t, "the stop", string(play(t, compatible, silent.URL, slow).Stop), "time_limit")
 
 	long := asking("1", "2", "3", "4")
 	long.Limits.Steps = 2
-	wantText(t, "the stop", string(play(t, chat, serve(t, completion("And?")).URL, long).Stop), "step_limit")
+	wantText(t, "the stop", string(play(t, compatible, serve(t, completion("And?")).URL, long).Stop), "step_limit")
 }
 
 func TestRefusedBeforeTheRun(t *testing.T) {
@@ -220,7 +220,7 @@ func TestRefusedBeforeTheRun(t *testing.T) {
 			t.Errorf("%s: got %v, want %q", settings, err, want)
 		}
 	}
-	if _, _, err := prepare(t, chat, service.URL, asking("Go.")); err != nil || len(service.got()) > 0 {
+	if _, _, err := prepare(t, compatible, service.URL, asking("Go.")); err != nil || len(service.got()) > 0 {
 		t.Errorf("preparing made %d requests, and gave %v", len(service.got()), err)
 	}
 }
