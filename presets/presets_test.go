@@ -5,9 +5,12 @@ import (
 	"cmp"
 	"encoding/json"
 	"io/fs"
+	"maps"
+	"net/http"
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -102,6 +105,15 @@ type scriptedModel struct {
 	used map[string]trajectory.Usage // by task
 }
 
+// ServeHTTP writes a call of NAMESPACE::NAME as the Responses API has it, in two fields.
+func (m *scriptedModel) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	written := httptest.NewRecorder()
+	modeltest.Handler(m.reply).ServeHTTP(written, r)
+	maps.Copy(w.Header(), written.Header())
+	w.WriteHeader(written.Code)
+	_, _ = w.Write(regexp.MustCompile(`"name":"(\w+)::`).ReplaceAll(written.Body.Bytes(), []byte(`"namespace":"$1","name":"`)))
+}
+
 func (m *scriptedModel) reply(req modeltest.Request) (reply modeltest.Reply) {
 	task, turns := "repeat", []modeltest.Reply{m.shell("echo again")}
 	if !bytes.Contains(req.Body, []byte("in circles")) {
@@ -158,7 +170,7 @@ func (tr trial) calls(containing string) (calls []trajectory.ToolCall) {
 
 // run returns the trials of an agent's file by task.
 func run(t *testing.T, file, api string, model *scriptedModel) map[string]trial {
-	server := httptest.NewServer(modeltest.Handler(model.reply))
+	server := httptest.NewServer(model)
 	defer server.Close()
 	dir, url := t.TempDir(), server.URL
 	if api == "chat" || api == "responses" {

@@ -37,21 +37,21 @@ type floor struct {
 func (s *settings) Validate() error {
 	var errs []error
 	if strings.TrimSpace(s.Command) == "" {
-		errs = append(errs, errors.New("command is empty; give the shell script that runs the agent"))
+		errs = append(errs, errors.New("command: it is empty; give the shell script that runs the agent"))
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Env)) {
 		if name == "" || strings.ContainsAny(name, "= ") {
-			errs = append(errs, fmt.Errorf("env has %q, which cannot name a variable; write NAME: value", name))
+			errs = append(errs, fmt.Errorf("env: %q cannot name a variable; write NAME: value", name))
 		}
 	}
 	for _, api := range s.API {
 		if !slices.Contains([]string{"chat", "responses", "anthropic", "gemini"}, api) {
-			errs = append(errs, fmt.Errorf("api has %q; write chat, responses, anthropic or gemini", api))
+			errs = append(errs, fmt.Errorf("api: %q is not understood; write chat, responses, anthropic or gemini", api))
 		}
 	}
 	for _, written := range s.Mounts {
 		if source, target, moved := strings.Cut(written, ":"); source == "" || moved && (!path.IsAbs(target) || strings.Contains(target, ":")) {
-			errs = append(errs, fmt.Errorf("mounts has %q; write HOST or HOST:TARGET, with an absolute TARGET (all are read-only)", written))
+			errs = append(errs, fmt.Errorf("mounts: %q is not understood; write HOST or HOST:TARGET, with an absolute TARGET (all are read-only)", written))
 		}
 	}
 	return errors.Join(errs...)
