@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net/url"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -128,6 +129,9 @@ func (s source) agent(name string) (task.Agent, error) {
 		}
 		if strings.TrimSpace(value) == "" {
 			return task.Agent{}, fmt.Errorf("--agent %s needs its %s, right after that", short.prefix, short.setting)
+		}
+		if address, err := url.Parse(name); short.kind == agent.HTTP && (err != nil || address.User != nil) {
+			return task.Agent{}, errors.New("an agent's URL is malformed or holds a password; for credentials, use headers in an agent file")
 		}
 		settings, err := json.Marshal(map[string]string{short.setting: short.keep + value})
 		return task.Agent{Name: name, Kind: short.kind, Settings: settings}, err

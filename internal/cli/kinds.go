@@ -10,6 +10,7 @@ import (
 	"github.com/trialbox/trialbox/internal/agent/local"
 	"github.com/trialbox/trialbox/internal/agent/react"
 	"github.com/trialbox/trialbox/internal/agent/remote"
+	"github.com/trialbox/trialbox/internal/agent/replay"
 	agentbenchos "github.com/trialbox/trialbox/internal/benchmark/agentbench/os"
 	"github.com/trialbox/trialbox/internal/blob"
 	"github.com/trialbox/trialbox/internal/check"
@@ -38,6 +39,7 @@ func newLoader(blobs blob.Store) suite.Loader {
 	maps.Copy(agents, react.Kinds())
 	agents[agent.Command] = command.Kind()
 	agents[agent.Host] = local.Kind()
+	agents[agent.Replay] = replay.Kind()
 	agents[agent.HTTP] = remote.Kind()
 	return suite.Loader{Checks: checks, Agents: agents, Blobs: blobs}
 }

@@ -27,7 +27,7 @@ type spelling struct{ text, mark []byte }
 // New returns a scrubber for the values of the named variables. It also knows each as JSON and
 // URLs spell it, and the password of one that is an address.
 func New(values map[string]string) Scrubber {
-	return Scrubber{}.with(values)
+	return Scrubber{}.With(values)
 }
 
 var credentialName = regexp.MustCompile(`(?i)key|token|secret|passw|credential`)
@@ -41,7 +41,7 @@ func (s Scrubber) WithCredentials(variables map[string]string) Scrubber {
 			credentials[name] = passwordIn(value)
 		}
 	}
-	return s.with(credentials)
+	return s.With(credentials)
 }
 
 func passwordIn(address string) (password string) {
@@ -51,7 +51,8 @@ func passwordIn(address string) (password string) {
 	return password
 }
 
-func (s Scrubber) with(values map[string]string) Scrubber {
+// With returns a scrubber that also knows these variables.
+func (s Scrubber) With(values map[string]string) Scrubber {
 	s.secrets = slices.Clone(s.secrets)
 	for name, value := range values {
 		quoted, _ := json.Marshal(value)

@@ -72,7 +72,7 @@ func readSecrets(names []string, host *trial.Host) (values, error) {
 			return nil, fmt.Errorf("{{%s}} has no value; set %s (a model provider's key is never passed on: send {{token}} instead)", name, variable)
 		}
 		secrets[name] = value
-		host.Secrets = host.Secrets.WithCredentials(map[string]string{"key in " + variable: value})
+		host.Secrets = host.Secrets.With(map[string]string{variable: value})
 	}
 	return secrets, nil
 }
