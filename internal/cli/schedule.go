@@ -61,7 +61,7 @@ func attemptsOf(actor agent.Scheduled, tasks []task.Task) (attempts map[string]i
 	labels := task.Labels(tasks)
 	for _, t := range tasks {
 		if n := actor.Attempts(t.Key); n > 0 {
-			attempts[t.Key.String()] = n
+			attempts[t.String()] = n
 		} else {
 			skipped = append(skipped, labels[t.Key])
 		}

@@ -208,8 +208,9 @@ func TestWithAnswers(t *testing.T) {
 	run := must(s.CreateRun(ctx, samplePlan(), sampleTasks()))
 	var trials []Trial
 	var want, got []string
-	for attempt := 70; attempt > 0; attempt-- {
-		recorded := sampleTrial(run.ID, attempt, trial.Passed)
+	for i, size := range []int{shortAnswer + 1, 0, shortAnswer, 1 << 20, 1} {
+		recorded := sampleTrial(run.ID, i+1, trial.Passed)
+		recorded.Answer = strings.Repeat("\xff", size)
 		ok(s.Record(ctx, recorded))
 		trials, want = append(trials, Trial{ID: recorded.ID, Run: run.ID}), append(want, recorded.Answer)
 	}

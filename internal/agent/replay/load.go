@@ -20,7 +20,7 @@ import (
 )
 
 const (
-	maxBytes    = 512 << 20 // of all an agent's files
+	maxBytes    = 256 << 20 // of all an agent's files
 	maxMistakes = 50        // after which reading stops
 )
 
@@ -163,6 +163,8 @@ func inPlainWords(err error) error {
 	if !ok {
 		return err
 	}
-	want := map[reflect.Kind]string{reflect.String: "text", reflect.Slice: "a list", reflect.Struct: "an object", reflect.Bool: "true or false"}
-	return fmt.Errorf("%s must be %s, but is a JSON %s", cmp.Or(mistyped.Field, "it"), cmp.Or(want[mistyped.Type.Kind()], "a number"), mistyped.Value)
+	want := map[reflect.Kind]string{
+		reflect.String: "text", reflect.Slice: "a list", reflect.Struct: "an object", reflect.Bool: "true or false", reflect.Float64: "a number",
+	}
+	return fmt.Errorf("%s must be %s, but is a JSON %s", cmp.Or(mistyped.Field, "it"), cmp.Or(want[mistyped.Type.Kind()], "a whole number"), mistyped.Value)
 }

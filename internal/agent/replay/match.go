@@ -18,7 +18,7 @@ func (p *player) Match(tasks []task.Task) (notices []string, err error) {
 		byName[t.ID] = append(byName[t.ID], t.Key)
 	}
 	for _, t := range tasks {
-		byName[t.Key.String()] = []task.Key{t.Key}
+		byName[t.String()] = []task.Key{t.Key}
 	}
 
 	p.attempts = map[task.Key][]*recording{}

@@ -19,7 +19,7 @@ import (
 func Kind() agent.Kind {
 	return agent.NewKind("Plays recorded conversations against the real environment.", agent.NoModel,
 		func(ctx context.Context, s settings, means agent.Means) (agent.Agent, error) {
-			recordings, err := blob.ReadJSON[[]recording](ctx, means.Host.Blobs, s.Stored)
+			recordings, err := restore(ctx, means.Host.Blobs, s.Stored)
 			return &player{recordings: recordings}, err
 		})
 }
@@ -36,7 +36,7 @@ func (s *settings) Resolve(ctx context.Context, dir string, blobs blob.Store) er
 	}
 	recordings, err := load(dir, s.File)
 	if err == nil {
-		s.Stored, err = blob.PutJSON(ctx, blobs, recordings)
+		s.Stored, err = save(ctx, blobs, recordings)
 	}
 	return err
 }
