@@ -19,6 +19,8 @@ import (
 const (
 	maxRequest   = 64 << 20 // as sent, and again once decompressed
 	maxModelName = 256
+	zstdWindow   = 8 << 20 // the most that HTTP allows
+	valueSize    = 64      // about what a JSON value takes once it is decoded, however short it is
 )
 
 var errTooLarge = fmt.Errorf("the request is over %d MiB; send less", maxRequest>>20)
@@ -30,7 +32,7 @@ type body struct {
 }
 
 // readBody reads a request's body, and counts it among what the caller's trial holds.
-func readBody(r *http.Request, c *caller) (body, error) {
+func (c *caller) readBody(r *http.Request) (body, error) {
 	if r.ContentLength > maxRequest {
 		return body{}, errTooLarge
 	}
@@ -38,38 +40,56 @@ func readBody(r *http.Request, c *caller) (body, error) {
 	if err != nil {
 		return body{}, err
 	}
+	plain, err := c.decompress(sent, r.Header.Get("Content-Encoding"))
+	if err == nil {
+		err = c.Hold(len(plain) + valueSize*bytes.Count(plain, []byte(",")))
+	}
+	if err != nil {
+		return body{}, err
+	}
+	return body{sent, string(plain)}, nil
+}
+
+func (c *caller) decompress(sent []byte, encoding string) (plain []byte, err error) {
 	var decoder io.Reader
-	switch encoding := strings.ToLower(r.Header.Get("Content-Encoding")); encoding {
+	switch strings.ToLower(encoding) {
 	case "", "identity":
-		return body{sent, string(sent)}, nil
+		return sent, nil
 	case "gzip":
 		decoder, err = gzip.NewReader(bytes.NewReader(sent))
-	case "zstd": // with no concurrency it holds nothing to close
-		decoder, err = zstd.NewReader(bytes.NewReader(sent), zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(8<<20))
+	case "zstd":
+		if err := c.Hold(zstdWindow); err != nil {
+			return nil, err
+		}
+		defer c.Hold(-zstdWindow) //nolint:errcheck // there is always room for less
+		// With no concurrency it holds nothing to close.
+		decoder, err = zstd.NewReader(bytes.NewReader(sent), zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(zstdWindow))
 	default:
 		err = fmt.Errorf("its encoding %.20q is unknown; use gzip, zstd or none", encoding)
 	}
 	if err != nil {
-		return body{}, fmt.Errorf("the request cannot be read: %w", err)
+		return nil, fmt.Errorf("the request cannot be read: %w", err)
 	}
-	text, err := c.readAll(decoder, 0)
-	return body{sent, string(text)}, err
+	return c.readAll(decoder, 0)
 }
 
-// readAll reads about size bytes, and no more than a request may have.
+// readAll reads about size bytes, and no more than a request may have. It finds room for each piece first.
 func (c *caller) readAll(r io.Reader, size int64) ([]byte, error) {
-	const trusted = 256 << 10 // of a size that is only claimed
-	data := bytes.NewBuffer(make([]byte, 0, min(max(size, 0), trusted)+bytes.MinRead))
+	const piece = 256 << 10
+	var data bytes.Buffer
 	for {
-		n, err := data.ReadFrom(io.LimitReader(r, trusted))
+		if err := c.Hold(piece); err != nil {
+			return nil, err
+		}
+		data.Grow(int(min(max(size, 0), piece)) + bytes.MinRead)
+		n, err := data.ReadFrom(io.LimitReader(r, piece))
 		switch {
 		case err != nil:
 			return nil, fmt.Errorf("the request cannot be read: %w", err)
 		case data.Len() > maxRequest:
 			return nil, errTooLarge
-		}
-		if err := c.Hold(int(n)); err != nil || n < trusted {
-			return data.Bytes(), err
+		case n < piece:
+			return data.Bytes(), c.Hold(int(n) - piece)
 		}
 	}
 }

@@ -65,7 +65,7 @@ func (m *models) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 // prepare reads a request and, if it asks for a turn, records what is new in it.
 func (m *models) prepare(r *http.Request, to route, from *caller) (*call, error) {
-	body, err := readBody(r, from)
+	body, err := from.readBody(r)
 	if err != nil {
 		return nil, err
 	}

@@ -98,8 +98,8 @@ func listRoute(r *http.Request) (route, bool) {
 		return route{}, false
 	case r.Header.Get("Anthropic-Version") != "":
 		return route{api: anthropicAPI, purpose: model.ForFree, path: "/v1/" + match[2]}, true
-	case r.Header.Get("X-Goog-Api-Key") != "" || len(match[1]) > len("/v1"):
-		return route{api: geminiAPI, purpose: model.ForFree, path: r.URL.Path}, true
+	case r.Header.Get("X-Goog-Api-Key") != "" || len(match[1]) > len("/v1"): // where a colon would name a method
+		return route{api: geminiAPI, purpose: model.ForFree, path: r.URL.Path}, !strings.Contains(r.URL.Path, ":")
 	default:
 		return route{api: chatAPI, purpose: model.ForFree, path: "/" + match[2]}, true
 	}

@@ -78,6 +78,7 @@ func (p *passage) finish(failed bool) {
 func (p *passage) send(n int, scrub func([]byte) []byte) {
 	if !p.begun && p.relay.To.Context().Err() == nil {
 		p.begun = true
+		p.relay.overdue.Store(false)
 		p.relay.To.Begin(p.resp.StatusCode, p.header())
 	}
 	p.relay.To.Send(scrub(p.without(p.held[:n])))

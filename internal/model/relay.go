@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"sync/atomic"
 	"time"
 
 	"github.com/trialbox/trialbox/internal/trajectory"
@@ -54,6 +55,8 @@ type Relay struct {
 	last   try
 	reply  *passage // of the last try; nil if that got no response
 	err    error
+
+	overdue atomic.Bool // a try has failed, and the recipient has had nothing since
 }
 
 // Run makes the call, and passes on all but the end of the reply, which is for [Relay.Finish]: so the call can be
@@ -68,6 +71,9 @@ func (r *Relay) Run(ctx context.Context, c *Client) (trajectory.ModelCall, error
 	present := r.To.Context()
 	defer context.AfterFunc(present, func() {
 		stopWaiting(context.Cause(present))
+		if r.overdue.Load() { // the provider's fault must be on record before the agent ends
+			stopTrying(context.Cause(present))
+		}
 		select {
 		case <-time.After(linger):
 			stopTrying(context.Cause(present))
@@ -100,6 +106,7 @@ func (c *Client) adapted(api string, purpose Purpose) *Client {
 func (r *Relay) try(ctx context.Context) try {
 	r.release()
 	r.tries++
+	r.overdue.Store(r.tries > 1)
 	r.last = r.client.try(ctx, r.Message, func(resp *http.Response, body io.Reader) replyBody {
 		r.reply = &passage{relay: r, resp: resp, body: body}
 		return r.reply
@@ -144,19 +151,13 @@ func (r *Relay) deniesAll(f *Failure) bool {
 func (r *Relay) blame(ctx context.Context, err error, record *trajectory.ModelCall) error {
 	refusal, refused := errors.AsType[*Error](err)
 	left := context.Cause(r.To.Context())
-	switch s := r.last.setback; {
+	switch outwaited := r.outwaited(record); {
 	case err == nil && (left == nil || r.begun()):
 		return nil
 	case ctx.Err() != nil:
 		err = errors.New("the trial ended first")
-	case left != nil && !r.begun() && (len(record.Retried) > 0 || s != nil && s.tries > 0 || r.tries == 0 && record.Waited > linger):
-		reason := "other calls were told to wait, or were ahead in line"
-		if n := len(record.Retried); s != nil && s.tries > 0 {
-			reason = s.reason
-		} else if n > 0 {
-			reason = record.Retried[n-1]
-		}
-		return r.client.explain(Unavailable, reason+" (the agent gave up waiting)", "")
+	case left != nil && outwaited != "":
+		return r.client.explain(Unavailable, outwaited+" (the agent gave up waiting)", "")
 	case left != nil:
 		err = left
 	case refused && refusal.Problem != Rejected:
@@ -167,6 +168,21 @@ func (r *Relay) blame(ctx context.Context, err error, record *trajectory.ModelCa
 	record.Waited -= r.last.took - record.Duration
 	record.Duration = r.last.took
 	return err
+}
+
+// outwaited returns the trouble with the provider that has so far kept the recipient waiting, if any has.
+func (r *Relay) outwaited(record *trajectory.ModelCall) string {
+	switch s := r.last.setback; {
+	case r.begun():
+		return ""
+	case s != nil && s.tries > 0:
+		return s.reason
+	case len(record.Retried) > 0:
+		return record.Retried[len(record.Retried)-1]
+	case r.tries == 0 && record.Waited > linger:
+		return "other calls were told to wait, or were ahead in line"
+	}
+	return ""
 }
 
 func (r *Relay) begun() bool { return r.reply != nil && r.reply.begun }
