@@ -102,7 +102,11 @@ func (s source) resolvedAgent(ctx context.Context, name string) (task.Agent, err
 	if !ok {
 		return named, fmt.Errorf("this version has no agent of kind %q", named.Kind)
 	}
-	if named.Settings, err = kind.Resolve(ctx, named.Settings, dir, s.loader.Blobs); err != nil {
+	named.Settings, err = kind.Resolve(ctx, named.Settings, dir, scrubbedBlobs{s.loader.Blobs, s.keys})
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return named, missingError{fmt.Errorf("agent %s: %w", name, err)}
+	case err != nil:
 		return named, fmt.Errorf("agent %s: %w", name, err)
 	}
 	return named, nil

@@ -1,15 +1,18 @@
 package cli
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/trialbox/trialbox/internal/blob"
 	"github.com/trialbox/trialbox/internal/secret"
 	"github.com/trialbox/trialbox/internal/store"
 	"github.com/trialbox/trialbox/internal/task"
@@ -51,6 +54,17 @@ func refuseWrittenSecrets(keys, passed map[string]string, plan store.Plan, tasks
 		}
 	}
 	return err
+}
+
+// scrubbedBlobs stores what an agent's files hold, such as recorded conversations, without secrets.
+type scrubbedBlobs struct {
+	blob.Store
+
+	secrets secret.Scrubber
+}
+
+func (s scrubbedBlobs) Put(ctx context.Context, r io.Reader) (blob.Digest, int64, error) {
+	return s.Store.Put(ctx, s.secrets.Reader(r))
 }
 
 // privatePaths are what no sandbox may show, even where they lie among the host's programs.

@@ -27,8 +27,7 @@ func (a *app) showProgress(runner *run.Runner, quiet bool) (stop func()) {
 		return func() {}
 	}
 	plan, labels := runner.Run.Plan, task.Labels(runner.Tasks)
-	a.say("Run %s: %s, %s, %s", runner.Run.ID,
-		plain.Count(len(runner.Tasks), "task"), plain.Count(len(plan.Agents), "agent"), plain.Count(plan.Attempts, "attempt"))
+	a.say("Run %s: %s", runner.Run.ID, report.Size(plan, len(runner.Tasks)))
 	describe := func(t store.Trial) string {
 		return fmt.Sprintf("%-7s %s %s, %s", t.Outcome, t.ID, plain.Line(labels[t.Task], 60), plain.Line(t.Agent, 60))
 	}

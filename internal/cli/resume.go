@@ -44,7 +44,7 @@ func (a *app) planResumed(ctx context.Context, runner *run.Runner, o runOptions)
 
 // refuseChanges compares a run's tasks and agents with whichever of their files are still there.
 func (a *app) refuseChanges(ctx context.Context, runner *run.Runner) error {
-	from := source{runner.Run.Plan.Origin, newLoader(runner.Store.Blobs())}
+	from := a.newSource(runner.Run.Plan.Origin, runner.Store.Blobs())
 	var now run.Inputs
 	var errs []error
 	for _, name := range from.Suites {

@@ -152,7 +152,7 @@ func (a *app) planNew(ctx context.Context, runner *run.Runner, o runOptions) (er
 	if plan.Origin.Dir, err = os.Getwd(); err != nil {
 		return err
 	}
-	inputs, err := source{plan.Origin, newLoader(runner.Store.Blobs())}.load(ctx)
+	inputs, err := a.newSource(plan.Origin, runner.Store.Blobs()).load(ctx)
 	if err != nil {
 		return err
 	}

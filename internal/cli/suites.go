@@ -11,7 +11,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/trialbox/trialbox/internal/blob"
 	"github.com/trialbox/trialbox/internal/run"
+	"github.com/trialbox/trialbox/internal/secret"
 	"github.com/trialbox/trialbox/internal/store"
 	"github.com/trialbox/trialbox/internal/suite"
 	"github.com/trialbox/trialbox/internal/task"
@@ -23,6 +25,15 @@ type source struct {
 	store.Origin
 
 	loader suite.Loader
+	keys   secret.Scrubber // of the providers
+}
+
+func (a *app) newSource(origin store.Origin, blobs blob.Store) source {
+	s := source{Origin: origin, loader: newLoader(blobs)}
+	if catalog, err := a.catalog(); err == nil { // a broken config is reported when models are needed
+		s.keys = secret.New(catalog.Secrets())
+	}
+	return s
 }
 
 // A missingError is a suite or an agent that is not where it was said to be.
