@@ -19,6 +19,13 @@ type Summary struct {
 	Trials []store.Trial       // by task, agent and attempt, in the run's order
 	Agents []Agent             // in the run's order
 
+	JudgeSpend trajectory.Spend
+
+	Verdicts Verdicts
+	Failures Failures
+	Decision *Decision // nil unless the run was to stop once decided
+	Gates    []Gate    // none until [Summary.ApplyGates]
+
 	Counts            // over all agents
 	Warnings []string // what a reader must know before trusting the numbers, the gravest first
 }
@@ -52,6 +59,9 @@ func Summarize(run store.Run, tasks []task.Task, trials []store.Trial, spend map
 		s.Agents = append(s.Agents, a)
 		s.Counts = s.plus(a.Counts)
 	}
+	s.JudgeSpend = spend[store.JudgeAccount]
+	s.decide()
+	s.Verdicts, s.Failures = verdicts(s), failures(s)
 	s.Warnings = warnings(s)
 	return s
 }

@@ -4,11 +4,13 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/trialbox/trialbox/internal/agent"
 	"github.com/trialbox/trialbox/internal/plain"
+	"github.com/trialbox/trialbox/internal/store"
 	"github.com/trialbox/trialbox/internal/task"
 )
 
@@ -27,6 +29,9 @@ func warnings(s Summary) []string {
 	w.uneven()
 	w.suspect()
 	w.unenforced()
+	if warning := JudgeWarning(s.Run.Plan); warning != "" {
+		w.warn("%s", warning)
+	}
 	for _, a := range s.Agents {
 		if !a.Isolated() {
 			w.warn("%s is not isolated: it ran outside any sandbox, where it may have read the checks or kept state between trials", a.Name)
@@ -40,6 +45,17 @@ func warnings(s Summary) []string {
 		}
 	}
 	return w.found
+}
+
+// JudgeWarning says so if a plan's judge is also one of its candidates.
+func JudgeWarning(plan store.Plan) string {
+	_, judge, _ := strings.Cut(plan.Judge, "/")
+	for _, a := range plan.Agents {
+		if judge != "" && strings.EqualFold(path.Base(a.Model), path.Base(judge)) {
+			return fmt.Sprintf("the judge, %s, is also the model of %s, and models favour their own answers; choose another --judge", plan.Judge, a.Name)
+		}
+	}
+	return ""
 }
 
 func (w *warner) warn(format string, args ...any) {

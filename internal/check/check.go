@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/trialbox/trialbox/internal/blob"
+	"github.com/trialbox/trialbox/internal/model"
 	"github.com/trialbox/trialbox/internal/sandbox"
 	"github.com/trialbox/trialbox/internal/task"
 	"github.com/trialbox/trialbox/internal/trajectory"
@@ -62,6 +63,7 @@ type Evidence struct {
 	Blobs   blob.Store    // the content of Files
 
 	States States
+	Judge  model.Caller // nil if the run has none
 
 	// Sandbox returns a machine with the evidence and the hidden files in place, whose commands
 	// get the task's variables and start in its working directory. The caller closes it.
@@ -81,4 +83,6 @@ type Result struct {
 	task.CheckOptions
 	Verdict
 	Passed bool `json:"passed"`
+
+	ReachedAt int `json:"reached_at,omitempty"` // the step after which a milestone first held; 0 if it never did
 }

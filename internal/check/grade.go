@@ -26,7 +26,7 @@ func (k Kinds) Grade(ctx context.Context, evidence *Evidence) (Grade, error) {
 	}
 	grade := Grade{Passed: true}
 	for i, check := range evidence.Task.Checks {
-		result, err := k.apply(ctx, check, evidence)
+		result, err := k.Apply(ctx, check, evidence)
 		if err != nil {
 			return Grade{}, fmt.Errorf("check %d (%s): %w", i+1, cmp.Or(result.Name, check.Kind), err)
 		}
@@ -37,8 +37,8 @@ func (k Kinds) Grade(ctx context.Context, evidence *Evidence) (Grade, error) {
 	return grade, nil
 }
 
-// apply runs one check. Even after an error, the result has whatever name is known.
-func (k Kinds) apply(ctx context.Context, check task.Check, evidence *Evidence) (Result, error) {
+// Apply runs one check. Even after an error, the result has whatever name is known.
+func (k Kinds) Apply(ctx context.Context, check task.Check, evidence *Evidence) (Result, error) {
 	result := Result{Kind: check.Kind, CheckOptions: check.CheckOptions}
 	kind, ok := k[check.Kind]
 	if !ok {

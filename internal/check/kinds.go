@@ -15,6 +15,7 @@ func Builtin() Kinds {
 		"answer": NewKind("The agent's final reply.", newAnswer),
 		"run":    NewKind("A shell command, which passes by exiting 0.", newRun).RunningProgram(),
 		"script": NewKind("A shell command that prints named scores as JSON.", newScript).RunningProgram(),
+		Judge:    NewKind("A model's verdict on the answer, by one criterion. It needs --judge.", newJudge),
 		"expect": NewKind("A CEL expression over the answer, calls, stop, usage and changed files.", expectBuilder()),
 	}
 }

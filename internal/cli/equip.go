@@ -49,6 +49,9 @@ func (a *app) equip(ctx context.Context, runner *run.Runner) (release func(), er
 		runner.Host.Env = append(runner.Host.Env, name+"="+passed[name])
 	}
 
+	if err := a.seatJudge(runner, catalog); err != nil {
+		return release, err
+	}
 	means := agent.Means{Gateway: gate, Host: runner.Host, Private: private, Say: a.say}
 	needsSandbox, err := a.buildAgents(ctx, runner, loader.Agents, catalog, means)
 	if err == nil && needsSandbox {

@@ -64,6 +64,8 @@ a matrix. With neither, the reference solutions run.`,
 	f.IntVar(&o.plan.Parallel, "parallel", 4, "trials at a time")
 	f.StringArrayVar(&origin.Tasks, "task", nil, "only tasks whose id matches this `glob` (repeatable)")
 	f.StringArrayVar(&origin.Tags, "tag", nil, "only tasks with this tag, as `KEY=VALUE` (repeatable)")
+	f.StringVar(&origin.Match, "match", "", "`how` a spreadsheet's expected answers are matched, where it does not say: exact, contains, number or meaning")
+	f.StringVar(&o.plan.Judge, "judge", "", "the model that judges for all agents, as `PROVIDER/NAME`")
 	f.Float64Var(&o.plan.Budget, "budget", 0, "make no model call once this many US `dollars` are spent")
 	f.StringArrayVar(&o.plan.Env, "env", nil, "give sandboxes the variable of this `name`; its value is never stored (repeatable)")
 	f.BoolVar(&o.plan.AllowHost, "allow-host", false, "let tasks run the commands in their host section on this machine")
@@ -75,6 +77,7 @@ a matrix. With neither, the reference solutions run.`,
 	f.BoolVar(&o.quiet, "quiet", false, "show no progress")
 	complete(cmd, "agent", cobra.FixedCompletions(namedAgents(), cobra.ShellCompDirectiveDefault))
 	complete(cmd, "sandbox", choices("auto", "native"))
+	complete(cmd, "match", choices("exact", "contains", "number", "meaning"))
 	complete(cmd, "resume", a.completeRuns)
 	return cmd
 }

@@ -71,12 +71,27 @@ type runDoc struct {
 	Halt     *string    `json:"halt"`
 	Warnings []string   `json:"warnings"`
 	Agents   []agentDoc `json:"agents"`
+
+	Judge *judgeDoc `json:"judge"`
+	analysis.Verdicts
+	analysis.Failures
+	Decision *analysis.Decision `json:"decision"`
+	Gates    []analysis.Gate    `json:"gates"`
+}
+
+type judgeDoc struct {
+	Model *string `json:"model"`
+	spendDoc
 }
 
 func newRunDoc(s analysis.Summary) runDoc {
 	doc := runDoc{
 		Format: jsonFormat, Run: s.Run.ID, Created: s.Run.Created, Version: s.Run.Plan.Version, Suites: suites(s),
 		Attempts: s.Run.Plan.MostAttempts(), LeftOut: list(s.Run.Plan.LeftOut), Halt: nullIfEmpty(s.Run.Halt), Warnings: s.Warnings, Agents: []agentDoc{},
+	}
+	doc.Verdicts, doc.Failures, doc.Decision, doc.Gates = s.Verdicts, s.Failures, s.Decision, list(s.Gates)
+	if s.Run.Plan.Judge != "" || s.JudgeSpend.Calls > 0 {
+		doc.Judge = &judgeDoc{nullIfEmpty(s.Run.Plan.Judge), newSpendDoc(s.JudgeSpend)}
 	}
 	for _, a := range s.Agents {
 		doc.Agents = append(doc.Agents, newAgentDoc(a))

@@ -30,10 +30,16 @@ func Text(w io.Writer, s analysis.Summary) error {
 	}
 	if s.Passed < s.Scored {
 		p.slices(s)
+		p.failures(s)
 	}
 	p.effort(s.Agents)
+	if s.JudgeSpend.Calls > 0 {
+		p.paragraph(indent, "judging, counted apart: "+plain.Count(s.JudgeSpend.Calls, "call")+", cost "+Cost(s.JudgeSpend))
+	}
 	p.repeats(s.Agents)
 	p.results(s.Agents)
+	p.verdicts(s)
+	p.gates(s)
 	if len(s.Warnings) > 0 {
 		p.blank()
 	}

@@ -23,6 +23,8 @@ type Runner struct {
 	Tasks  []task.Task
 	Agents map[string]agent.Agent // by name, for each of the plan's
 
+	Judge *Judge // nil if the plan has none
+
 	RetryErrors bool // errored trials count as having no record
 
 	// Announce is told of each trial once it is on disk, one at a time. It may be nil.
@@ -56,6 +58,10 @@ func (r *Runner) Execute(ctx context.Context) error {
 	}
 	if err := r.noteHalt(ctx, nil); err != nil {
 		return err
+	}
+
+	if r.Judge != nil {
+		r.Judge.RunID, r.Judge.onSpend, r.Host.Judge = r.Run.ID, r.tally.charge, r.Judge
 	}
 
 	scheduling, halt := context.WithCancelCause(ctx)
@@ -158,7 +164,7 @@ func (r *Runner) fill(ctx context.Context, s slot) error {
 	if r.Announce != nil {
 		r.Announce(record, r.Progress())
 	}
-	return nil
+	return r.Judge.Err()
 }
 
 // noteHalt stores the plan with why the run ended early, if it did, and returns that.

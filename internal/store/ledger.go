@@ -48,3 +48,6 @@ func (s *Store) Spend(ctx context.Context, runID string) (map[string]trajectory.
 	}, "SELECT "+sums+", agent FROM ledger WHERE run = $1 GROUP BY agent", runID)
 	return byAgent, err
 }
+
+// JudgeAccount stands in the ledger where an agent's name would, for the spend of judges. No agent's name has a tab.
+const JudgeAccount = "\tjudge"

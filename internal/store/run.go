@@ -23,6 +23,13 @@ type Plan struct {
 	Budget   float64      `json:"budget,omitempty"` // US dollars; 0 for none
 	Env      []string     `json:"env,omitempty"`    // the names, never the values, of host variables that tasks get
 
+	Judge string `json:"judge,omitempty"` // PROVIDER/NAME
+
+	// Seed is set if the run stops once its comparison is decided. It fixes the order of the tasks.
+	Seed uint64 `json:"seed,omitempty"`
+
+	RegradeOf string `json:"regrade_of,omitempty"` // the run whose trials these are, graded again
+
 	AllowHost bool   `json:"allow_host,omitempty"` // tasks may run their commands on the host
 	Gateway   string `json:"gateway,omitempty"`    // where the gateway listens for agents outside a sandbox
 
@@ -75,4 +82,5 @@ type Origin struct {
 	Models []string `json:"models,omitempty"`
 	Tasks  []string `json:"tasks,omitempty"` // globs
 	Tags   []string `json:"tags,omitempty"`  // K=V
+	Match  string   `json:"match,omitempty"` // how a spreadsheet's expected answers are matched
 }

@@ -11,32 +11,34 @@ import (
 	"strings"
 	"time"
 
+	"github.com/trialbox/trialbox/internal/diagnosis"
 	"github.com/trialbox/trialbox/internal/sandbox"
 )
 
 // summaryColumns hold all of a trial but its id, run, Detail and Answer. summaryValues and trialScanner follow their order.
 const summaryColumns = "suite, task, agent, attempt, started, tries, outcome, score, stop, fault, reason, " +
-	"flagged, steps, elapsed, waited, unenforced, unseen, " + spendColumns
+	"flagged, steps, elapsed, waited, unenforced, unseen, diagnosis, " + spendColumns
 
 func summaryValues(t Trial) []any {
 	unenforced := make([]string, len(t.Unenforced))
 	for i, resource := range t.Unenforced {
 		unenforced[i] = string(resource)
 	}
+	diagnosed, _ := json.Marshal(t.Diagnosis) // it holds only text and counts
 	return append([]any{
 		t.Task.Suite, t.Task.ID, t.Agent, t.Attempt, t.Started.UnixNano(), t.Tries, t.Outcome, t.Score, t.Stop, t.Fault, []byte(t.Reason),
-		t.Flagged, t.Steps, t.Elapsed, t.Waited, strings.Join(unenforced, " "), t.Spend.Unseen,
+		t.Flagged, t.Steps, t.Elapsed, t.Waited, strings.Join(unenforced, " "), t.Spend.Unseen, diagnosed,
 	}, spendValues(t.Spend)...)
 }
 
 // trialScanner returns a function that reads a row of id and summaryColumns into t, and any further columns into more.
 func trialScanner(t *Trial, more ...any) func(*sql.Rows) error {
 	var started int64
-	var reason sql.RawBytes
+	var reason, diagnosed sql.RawBytes
 	var unenforced string
 	targets := slices.Concat([]any{
 		&t.ID, &t.Task.Suite, &t.Task.ID, &t.Agent, &t.Attempt, &started, &t.Tries, &t.Outcome, &t.Score, &t.Stop, &t.Fault, &reason,
-		&t.Flagged, &t.Steps, &t.Elapsed, &t.Waited, &unenforced, &t.Spend.Unseen,
+		&t.Flagged, &t.Steps, &t.Elapsed, &t.Waited, &unenforced, &t.Spend.Unseen, &diagnosed,
 	}, spendTargets(&t.Spend), more)
 	return func(rows *sql.Rows) error {
 		err := rows.Scan(targets...)
@@ -44,7 +46,10 @@ func trialScanner(t *Trial, more ...any) func(*sql.Rows) error {
 		for resource := range strings.FieldsSeq(unenforced) {
 			t.Unenforced = append(t.Unenforced, sandbox.Resource(resource))
 		}
-		return err
+		if t.Diagnosis = (diagnosis.Diagnosis{}); err != nil {
+			return err
+		}
+		return json.Unmarshal(diagnosed, &t.Diagnosis)
 	}
 }
 
@@ -71,6 +76,15 @@ func (s *Store) Record(ctx context.Context, t Trial) error {
 		slices.Concat([]any{id, t.Run}, summaryValues(t), []any{detail, []byte(t.Answer)})...)
 	if err == nil && !changed {
 		return fmt.Errorf("trial %s is %w", id, ErrRecorded)
+	}
+	return err
+}
+
+// SaveDiagnosis replaces the diagnosis of a recorded trial, and nothing else of it.
+func (s *Store) SaveDiagnosis(ctx context.Context, t Trial) error {
+	diagnosed, err := json.Marshal(t.Diagnosis)
+	if err == nil {
+		_, err = s.change(ctx, "UPDATE trials SET diagnosis = $1 WHERE id = $2 AND run = $3", diagnosed, t.ID, t.Run)
 	}
 	return err
 }

@@ -17,6 +17,8 @@ type CheckOptions struct {
 	Skill    string  `json:"skill,omitempty" jsonschema:"The ability that it tests."`
 	Optional bool    `json:"optional,omitempty" jsonschema:"It counts toward the score, but the trial can pass without it."`
 	PassAt   float64 `json:"pass_at,omitempty" jsonschema:"The score at which it passes, above 0 and at most 1. The default is 1."`
+
+	Milestone bool `json:"milestone,omitempty" jsonschema:"It is also looked at after each step, to show how far a trial got and when. Only the end counts toward the score."`
 }
 
 // Scoring says how the scores of checks become a trial's.

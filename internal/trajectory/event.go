@@ -20,6 +20,7 @@ type Event struct {
 	Message   *Message   `json:"message,omitempty"`
 	ModelCall *ModelCall `json:"model_call,omitempty"`
 	ToolCall  *ToolCall  `json:"tool_call,omitempty"`
+	Milestone *Milestone `json:"milestone,omitempty"`
 	Note      *Note      `json:"note,omitempty"`
 	Log       *Log       `json:"log,omitempty"`
 	End       *End       `json:"end,omitempty"`
@@ -47,6 +48,12 @@ const (
 type Message struct {
 	Role Role   `json:"role"`
 	Text string `json:"text"`
+}
+
+// A Milestone is a check that held for the first time. The agent is not told.
+type Milestone struct {
+	Check int    `json:"check"` // its place among the task's, from 0
+	Name  string `json:"name"`
 }
 
 // A Note is something that Trialbox or a built-in agent did between calls.

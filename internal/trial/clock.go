@@ -12,7 +12,8 @@ type clock struct {
 
 	calls       int // model calls under way
 	waited      time.Duration
-	waitedUntil time.Time // the end of the latest wait counted
+	looked      time.Duration // at milestones
+	waitedUntil time.Time     // the end of the latest wait counted
 }
 
 // start calls ring, from another goroutine, whenever the clock may have expired.
@@ -45,12 +46,20 @@ func (c *clock) endCall(began time.Time, waited time.Duration) {
 	}
 }
 
+// endLook ends a pause, begun like a call, that was Trialbox's own.
+func (c *clock) endLook(began time.Time) {
+	c.calls--
+	if c.ended.IsZero() {
+		c.looked += time.Since(began)
+	}
+}
+
 func (c *clock) elapsed() time.Duration {
 	now := c.ended
 	if now.IsZero() {
 		now = time.Now()
 	}
-	return now.Sub(c.began) - c.waited
+	return max(now.Sub(c.began)-c.waited-c.looked, 0)
 }
 
 // expired reports whether the time is up, and otherwise sets the alarm for when it will be.

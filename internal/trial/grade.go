@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/trialbox/trialbox/internal/check"
+	"github.com/trialbox/trialbox/internal/diagnosis"
 	"github.com/trialbox/trialbox/internal/plain"
 	"github.com/trialbox/trialbox/internal/sandbox"
 	"github.com/trialbox/trialbox/internal/task"
@@ -36,7 +37,11 @@ func (h *Host) Regrade(ctx context.Context, spec *task.Task, stored Result) (Res
 func (h *Host) grade(ctx context.Context, spec *task.Task, f *frozen, open func(context.Context) (sandbox.Sandbox, error)) (Result, error) {
 	result, end := f.result, f.end()
 	result.Score, result.Checks, result.Flagged = 0, nil, false
+	evidence := h.evidence(spec, f, open)
 	conclude := func(outcome Outcome, fault trajectory.Fault, reason string) (Result, error) {
+		if result.Diagnosis = (diagnosis.Diagnosis{}); outcome != Errored {
+			result.Diagnosis = diagnosis.Of(evidence, result.Checks, outcome == Passed)
+		}
 		result.Outcome, result.Fault, result.Reason = outcome, fault, plain.Line(h.Secrets.Text(reason), maxReason)
 		return result, nil
 	}
@@ -44,11 +49,7 @@ func (h *Host) grade(ctx context.Context, spec *task.Task, f *frozen, open func(
 		return conclude(Errored, end.Fault, end.Detail)
 	}
 
-	grade, err := h.Checks.Grade(ctx, &check.Evidence{
-		Task: spec, Answer: result.Answer, AnswerCut: result.AnswerCut, Stop: result.Stop,
-		Steps: result.Steps, Elapsed: result.Elapsed, Spend: result.Spend, Events: f.events,
-		Files: f.after, Changes: task.Diff(f.before, f.after), Blobs: h.Blobs, States: f.states, Sandbox: open,
-	})
+	grade, err := h.Checks.Grade(ctx, evidence)
 	switch {
 	case abandons(ctx, err):
 		return Result{}, err
@@ -61,6 +62,7 @@ func (h *Host) grade(ctx context.Context, spec *task.Task, f *frozen, open func(
 	}
 
 	result.Score, result.Checks = grade.Score, grade.Checks
+	dateMilestones(result.Checks, f.events, result.Steps)
 	for i, c := range result.Checks {
 		result.Checks[i].Message = h.Secrets.Text(c.Message)
 		result.Flagged = result.Flagged || c.Flagged
@@ -71,6 +73,14 @@ func (h *Host) grade(ctx context.Context, spec *task.Task, f *frozen, open func(
 		return conclude(Passed, "", "")
 	}
 	return conclude(Failed, "", whyFailed(end, result.Checks))
+}
+
+func (h *Host) evidence(spec *task.Task, f *frozen, open func(context.Context) (sandbox.Sandbox, error)) *check.Evidence {
+	return &check.Evidence{
+		Task: spec, Answer: f.result.Answer, AnswerCut: f.result.AnswerCut, Stop: f.result.Stop,
+		Steps: f.result.Steps, Elapsed: f.result.Elapsed, Spend: f.result.Spend, Events: f.events,
+		Files: f.after, Changes: task.Diff(f.before, f.after), Blobs: h.Blobs, States: f.states, Judge: h.Judge, Sandbox: open,
+	}
 }
 
 // whyFailed names an unplanned stop, or else the first check that had to pass and did not.

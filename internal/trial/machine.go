@@ -97,8 +97,10 @@ func (t *Trial) noteStart(ctx context.Context) (err error) {
 			return fmt.Errorf("after setup, %w", err)
 		}
 	}
-	runsProgram := slices.ContainsFunc(t.Task.Checks, func(c task.Check) bool { return t.host.Checks[c.Kind].RunsProgram })
-	if !setUp || !runsProgram || t.Task.Grading != task.Sealed {
+	sealedProgram := func(c task.Check) bool {
+		return t.host.Checks[c.Kind].RunsProgram && (t.Task.Grading == task.Sealed || c.Milestone)
+	}
+	if !setUp || !slices.ContainsFunc(t.Task.Checks, sealedProgram) {
 		return nil
 	}
 	outside := func(file sandbox.File) bool { return !inAny(roots, file.Path) }

@@ -64,6 +64,9 @@ func (t *Trial) CallModel(caller model.Caller, req model.Request) (reply model.R
 // A [*model.Error] from call abandons the trial if no request can succeed. Otherwise the agent may deal with it
 // as it likes; but if it ends without another turn having been answered, that error is why it ended.
 func (t *Trial) RelayModel(turn bool, call func(context.Context) (trajectory.ModelCall, error)) error {
+	if turn {
+		t.lookAtMilestones()
+	}
 	began, err := t.beginModelCall(turn)
 	if err != nil {
 		return err

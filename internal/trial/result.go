@@ -5,6 +5,7 @@ import (
 
 	"github.com/trialbox/trialbox/internal/blob"
 	"github.com/trialbox/trialbox/internal/check"
+	"github.com/trialbox/trialbox/internal/diagnosis"
 	"github.com/trialbox/trialbox/internal/sandbox"
 	"github.com/trialbox/trialbox/internal/trajectory"
 )
@@ -33,6 +34,8 @@ type Summary struct {
 	Fault   trajectory.Fault // empty unless errored
 	Reason  string           // one line on why it did not pass
 	Flagged bool             // some check misbehaved
+
+	Diagnosis diagnosis.Diagnosis // empty if errored
 
 	Answer  string
 	Steps   int

@@ -15,6 +15,7 @@ import (
 
 	"github.com/trialbox/trialbox/internal/blob"
 	"github.com/trialbox/trialbox/internal/check"
+	"github.com/trialbox/trialbox/internal/model"
 	"github.com/trialbox/trialbox/internal/sandbox"
 	"github.com/trialbox/trialbox/internal/secret"
 	"github.com/trialbox/trialbox/internal/task"
@@ -30,6 +31,7 @@ type Host struct {
 	Env       []string // NAME=value, for every command in a sandbox
 	Environ   []string // NAME=value, for the commands that tasks run on the host
 	Secrets   secret.Scrubber
+	Judge     model.Caller // nil if there is none
 }
 
 // A Meter is told of a trial's model calls as they happen. An error from it abandons the trial.
@@ -83,6 +85,8 @@ type Trial struct {
 	initialState  json.RawMessage
 	needsTeardown bool
 
+	looking sync.Mutex // at milestones
+
 	mu sync.Mutex
 	conversation
 	clock    clock
@@ -90,6 +94,8 @@ type Trial struct {
 	events   []trajectory.Event
 	recorded int // bytes of text in events
 	steps    int
+	lookedAt int   // the latest step after which milestones were looked at
+	reached  []int // milestones, by their place among the checks
 	spend    trajectory.Spend
 	end      *trajectory.End // nil while the agent may act
 

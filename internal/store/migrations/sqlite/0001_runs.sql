@@ -37,6 +37,7 @@ CREATE TABLE trials (
     waited     BIGINT NOT NULL,
     unenforced TEXT NOT NULL, -- names, with spaces between
     unseen     INTEGER NOT NULL,
+    diagnosis  BLOB NOT NULL, -- JSON
 
     calls            INTEGER NOT NULL,
     fresh            BIGINT NOT NULL,

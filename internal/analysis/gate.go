@@ -1,0 +1,4 @@
+package analysis
+
+// A Gate is a condition that a run was asked to meet.
+type Gate struct{}

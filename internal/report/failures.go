@@ -1,0 +1,5 @@
+package report
+
+import "github.com/trialbox/trialbox/internal/analysis"
+
+func (p *page) failures(analysis.Summary) {}
