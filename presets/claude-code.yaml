@@ -3,6 +3,7 @@ api: anthropic
 programs: [node>=18, npm]
 install: npm install --global --prefix /opt/agent --no-audit --no-fund @anthropic-ai/claude-code@2.1.358
 at_least: {memory: 1GiB, processes: 256}
+noise: ['(?s)\s*<system-reminder>.*?</system-reminder>'] # such as the tokens that are left
 env:
   IS_SANDBOX: "1" # or it will not work unattended as root
   CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1"
