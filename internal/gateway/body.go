@@ -11,6 +11,7 @@ import (
 	"mime/multipart"
 	"net/http"
 	"strings"
+	"unsafe"
 
 	"github.com/klauspost/compress/zstd"
 	"github.com/tidwall/gjson"
@@ -25,7 +26,7 @@ const (
 
 var errTooLarge = fmt.Errorf("the request is over %d MiB; send less", maxRequest>>20)
 
-// A body is a request's body.
+// A body is a request's body. Nobody changes it, so its fields may share their memory.
 type body struct {
 	sent []byte
 	text string // decompressed
@@ -42,12 +43,12 @@ func (c *caller) readBody(r *http.Request) (body, error) {
 	}
 	plain, err := c.decompress(sent, r.Header.Get("Content-Encoding"))
 	if err == nil {
-		err = c.Hold(len(plain) + valueSize*bytes.Count(plain, []byte(",")))
+		err = c.Hold(valueSize * bytes.Count(plain, []byte(",")))
 	}
 	if err != nil {
 		return body{}, err
 	}
-	return body{sent, string(plain)}, nil
+	return body{sent, unsafe.String(unsafe.SliceData(plain), len(plain))}, nil
 }
 
 func (c *caller) decompress(sent []byte, encoding string) (plain []byte, err error) {

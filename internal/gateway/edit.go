@@ -39,7 +39,8 @@ func (c *call) edit(text string, edits []edit) {
 		edited, done = append(append(edited, text[done:e.start]...), e.text...), e.end
 		c.changes = append(c.changes, e.change)
 	}
-	c.Body = append(edited, text[done:]...)
+	edited = append(edited, text[done:]...)
+	c.Body = edited
 	if c.Header.Get("Content-Encoding") != "" {
 		c.Header.Del("Content-Encoding")
 		c.changes = append(c.changes, changeDecompressed)

@@ -98,7 +98,7 @@ func (h *history) noteIssued(requests []trajectory.ToolRequest) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for _, request := range requests {
-		h.issued[request.ID] = true
+		h.issued[strings.Clone(request.ID)] = true
 	}
 }
 
