@@ -4,14 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/trialbox/trialbox/internal/agent"
+	"github.com/trialbox/trialbox/internal/blob"
 	"github.com/trialbox/trialbox/internal/gateway"
 	"github.com/trialbox/trialbox/internal/model"
 	"github.com/trialbox/trialbox/internal/run"
+	"github.com/trialbox/trialbox/internal/sandbox"
 	"github.com/trialbox/trialbox/internal/sandbox/native"
 	"github.com/trialbox/trialbox/internal/secret"
 	"github.com/trialbox/trialbox/internal/store"
@@ -19,45 +20,66 @@ import (
 	"github.com/trialbox/trialbox/internal/trial"
 )
 
-// equip gives a planned run its host and its agents, or refuses it before anything is spent.
+// equip gives a planned run its host, its judge and its agents, or refuses it before anything is spent.
 // The caller calls release either way.
 func (a *app) equip(ctx context.Context, runner *run.Runner) (release func(), err error) {
-	catalog, err := a.catalog()
+	plan := &runner.Run.Plan
+	host, catalog, closeHost, err := a.newHost(ctx, *plan, runner.Store.Blobs())
 	if err != nil {
-		return func() {}, err
+		return closeHost, err
 	}
-	plan, loader := &runner.Run.Plan, newLoader(runner.Store.Blobs())
-	private := a.privatePaths(plan.Origin)
-	sandboxes, gate := native.New(native.Options{Hide: private}), gateway.New(catalog, plan.Gateway)
+	runner.Host = host
+	gate := gateway.New(catalog, plan.Gateway)
 	release = func() {
 		gate.Close()
-		sandboxes.Close()
+		closeHost()
 	}
-
-	passed, envErr := a.passedVariables(plan.Env)
-	if err := errors.Join(envErr, refuseWrittenSecrets(catalog.Secrets(), passed, *plan, runner.Tasks), a.admitHostCommands(plan, runner.Tasks)); err != nil {
+	err = errors.Join(
+		refuseWrittenSecrets(catalog.Secrets(), host.Env, *plan, runner.Tasks),
+		a.admitHostCommands(plan, runner.Tasks),
+		a.seatJudge(runner, catalog),
+	)
+	if err != nil {
 		return release, err
 	}
-	secrets := maps.Clone(passed)
-	maps.Copy(secrets, catalog.Secrets())
-	runner.Host = &trial.Host{Sandboxes: sandboxes, Blobs: loader.Blobs, Checks: loader.Checks, Secrets: secret.New(secrets)}
-	runner.Host.Environ = slices.DeleteFunc(slices.Clone(a.environ), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return catalog.Secrets()[name] != ""
-	})
-	for _, name := range plan.Env {
-		runner.Host.Env = append(runner.Host.Env, name+"="+passed[name])
-	}
 
-	if err := a.seatJudge(runner, catalog); err != nil {
-		return release, err
-	}
-	means := agent.Means{Gateway: gate, Host: runner.Host, Private: private, Say: a.say}
-	needsSandbox, err := a.buildAgents(ctx, runner, loader.Agents, catalog, means)
+	means := agent.Means{Gateway: gate, Host: host, Private: a.privatePaths(plan.Origin), Say: a.say}
+	needsSandbox, err := a.buildAgents(ctx, runner, newLoader(host.Blobs).Agents, catalog, means)
 	if err == nil && needsSandbox {
-		_, err = sandboxes.Describe(ctx)
+		err = trySandbox(ctx, host)
 	}
 	return release, err
+}
+
+// newHost returns what a plan's trials share, and the providers. The caller calls release either way.
+func (a *app) newHost(_ context.Context, plan store.Plan, blobs blob.Store) (_ *trial.Host, _ *model.Catalog, release func(), err error) {
+	sandboxes := native.New(native.Options{Hide: a.privatePaths(plan.Origin)})
+	release = func() { sandboxes.Close() }
+	catalog, configErr := a.catalog()
+	passed, envErr := a.passedVariables(plan.Env)
+	if err := errors.Join(configErr, envErr); err != nil {
+		return nil, nil, release, err
+	}
+
+	keys := catalog.Secrets()
+	host := &trial.Host{Sandboxes: sandboxes, Blobs: blobs, Checks: newLoader(blobs).Checks, Secrets: secret.New(keys).With(passed)}
+	host.Environ = slices.DeleteFunc(slices.Clone(a.environ), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return keys[name] != ""
+	})
+	for _, name := range plan.Env {
+		host.Env = append(host.Env, name+"="+passed[name])
+	}
+	return host, catalog, release, nil
+}
+
+// trySandbox starts one, so that a machine that cannot says why before any trial does.
+func trySandbox(ctx context.Context, host *trial.Host) error {
+	box, err := host.Sandboxes.Start(ctx, sandbox.Spec{Image: sandbox.HostImage})
+	if err != nil {
+		return err
+	}
+	return box.Close()
 }
 
 // admitHostCommands refuses tasks that would run commands on this machine without leave,

@@ -39,10 +39,13 @@ func (a *app) passedVariables(names []string) (map[string]string, error) {
 
 // refuseWrittenSecrets keeps secrets out of the tasks and agents, which are stored as they are.
 // A check could not match one anyway, as it sees the evidence scrubbed.
-func refuseWrittenSecrets(keys, passed map[string]string, plan store.Plan, tasks []task.Task) error {
+func refuseWrittenSecrets(keys map[string]string, passed []string, plan store.Plan, tasks []task.Task) error {
 	const shortestKey = 20 // a shorter one is a placeholder, and may well be a word
 	maps.DeleteFunc(keys, func(_, key string) bool { return len(key) < shortestKey })
-	maps.Copy(keys, passed)
+	for _, entry := range passed {
+		name, value, _ := strings.Cut(entry, "=")
+		keys[name] = value
+	}
 	if len(keys) == 0 {
 		return nil
 	}
