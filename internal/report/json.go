@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/trialbox/trialbox/internal/analysis"
+	"github.com/trialbox/trialbox/internal/blob"
 	"github.com/trialbox/trialbox/internal/sandbox"
 	"github.com/trialbox/trialbox/internal/stats"
 	"github.com/trialbox/trialbox/internal/store"
@@ -71,12 +72,21 @@ type runDoc struct {
 	Halt     *string    `json:"halt"`
 	Warnings []string   `json:"warnings"`
 	Agents   []agentDoc `json:"agents"`
+	Tasks    []taskDoc  `json:"tasks"`
 
 	Judge *judgeDoc `json:"judge"`
 	analysis.Verdicts
 	analysis.Failures
 	Decision *analysis.Decision `json:"decision"`
 	Gates    []analysis.Gate    `json:"gates"`
+}
+
+// A taskDoc lets the document serve as a baseline; see [analysis.ReadBaseline].
+type taskDoc struct {
+	Task   string      `json:"task"` // as in trials
+	Suite  string      `json:"suite"`
+	ID     string      `json:"id"`
+	Digest blob.Digest `json:"digest"`
 }
 
 type judgeDoc struct {
@@ -95,6 +105,10 @@ func newRunDoc(s analysis.Summary) runDoc {
 	}
 	for _, a := range s.Agents {
 		doc.Agents = append(doc.Agents, newAgentDoc(a))
+	}
+	doc.Tasks = make([]taskDoc, len(s.Tasks))
+	for i, t := range s.Tasks {
+		doc.Tasks[i] = taskDoc{s.Labels[t.Key], t.Suite, t.ID, t.Digest()}
 	}
 	return doc
 }
