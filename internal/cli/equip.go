@@ -12,7 +12,6 @@ import (
 	"github.com/trialbox/trialbox/internal/gateway"
 	"github.com/trialbox/trialbox/internal/model"
 	"github.com/trialbox/trialbox/internal/run"
-	"github.com/trialbox/trialbox/internal/sandbox"
 	"github.com/trialbox/trialbox/internal/sandbox/native"
 	"github.com/trialbox/trialbox/internal/secret"
 	"github.com/trialbox/trialbox/internal/store"
@@ -75,11 +74,8 @@ func (a *app) newHost(_ context.Context, plan store.Plan, blobs blob.Store) (_ *
 
 // trySandbox starts one, so that a machine that cannot says why before any trial does.
 func trySandbox(ctx context.Context, host *trial.Host) error {
-	box, err := host.Sandboxes.Start(ctx, sandbox.Spec{Image: sandbox.HostImage})
-	if err != nil {
-		return err
-	}
-	return box.Close()
+	_, err := host.Sandboxes.(*native.Backend).Describe(ctx)
+	return err
 }
 
 // admitHostCommands refuses tasks that would run commands on this machine without leave,

@@ -12,6 +12,7 @@ import (
 
 	"github.com/trialbox/trialbox/internal/model"
 	"github.com/trialbox/trialbox/internal/model/modeltest"
+	"github.com/trialbox/trialbox/internal/task"
 	"github.com/trialbox/trialbox/internal/trajectory"
 )
 
@@ -221,6 +222,15 @@ func TestAClientThatHangsUpIsStillCharged(t *testing.T) {
 		body.Close()
 		wantSame(t, "spend", (<-s.charged).Spend, trajectory.Spend{Calls: 1, Usage: trajectory.Usage{Fresh: 7, Output: 3}, Unpriced: 1})
 		s.wantEnding("finished")
+	})
+	t.Run("it comes late, under a limit", func(t *testing.T) {
+		t.Parallel()
+		s, body := midStream(t, setting{limits: task.Limits{Tokens: 1000}}, func(w http.ResponseWriter, _ *http.Request) {
+			time.Sleep(2500 * time.Millisecond)
+			flush(w, stopChunk+usageChunk+done)
+		})
+		body.Close()
+		wantSame(t, "usage", (<-s.charged).Spend.Usage, trajectory.Usage{Fresh: 7, Output: 3})
 	})
 	t.Run("it does not", func(t *testing.T) {
 		t.Parallel()

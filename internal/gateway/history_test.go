@@ -114,7 +114,7 @@ func TestAnAbandonedRequestTakesNoLaterResult(t *testing.T) {
 		{"functionResponse":{"name":"a","response":{"n":1}}},{"functionResponse":{"name":"a","response":{"n":2}}}]}]}`})
 	_, events := s.end()
 	wantSame(t, "story", story(events), []string{
-		"prompt", "model", "model", `a{"n":1} {"n":1} false`, `a{"n":2} {"n":2} false`, "model", `a{"n":0} [no result was seen] false`,
+		"prompt", "model", `a{"n":0} [no result was seen] false`, "model", `a{"n":1} {"n":1} false`, `a{"n":2} {"n":2} false`, "model",
 	})
 }
 

@@ -33,7 +33,7 @@ func (ts *tools) answerMCP(_ context.Context, req *mcp.CallToolRequest) (*mcp.Ca
 	if req.Params.Name != speak {
 		output, failed = ts.call(req.Params.Name, string(req.Params.Arguments))
 	} else if json.Unmarshal(req.Params.Arguments, &said) == nil && said.Text != nil {
-		output, failed = ts.say(*said.Text)
+		output, failed = ts.say(*said.Text), false
 	}
 	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: output}}, IsError: failed}, nil
 }

@@ -49,13 +49,18 @@ func (m *models) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		// This status makes a client that prefers WebSocket fall back on HTTP.
 		refuse(w, http.StatusUpgradeRequired, "the gateway does not serve WebSocket; use HTTP")
 	case !known:
-		refuse(w, http.StatusNotFound, fmt.Sprintf("%s %.200q is not a model call, and the gateway forwards nothing else", r.Method, r.URL.Path))
+		reason := fmt.Sprintf("%s %.200q is not a model call, and the gateway forwards nothing else", r.Method, r.URL.Path)
+		if r.Method == http.MethodPost { // programs probe with the other methods
+			m.trial.NoteRefusal(reason)
+		}
+		refuse(w, http.StatusNotFound, reason)
 	case m.trial.Context().Err() != nil:
 		refuse(w, http.StatusForbidden, trial.ErrOver.Error())
 	default:
 		from := m.newCaller(w, r)
 		defer from.close()
 		if c, err := m.prepare(r, to, from); err != nil {
+			m.trial.NoteRefusal(err.Error())
 			from.fail(http.StatusBadRequest, err)
 		} else {
 			m.forward(c, r.URL.Path, from)
@@ -72,6 +77,7 @@ func (m *models) prepare(r *http.Request, to route, from *caller) (*call, error)
 	c := &call{Relay: model.Relay{
 		Message: model.Message{Method: r.Method, Path: to.path + "?" + withoutCredentials(r.URL.RawQuery), Header: model.EndToEnd(r.Header), Body: body.sent},
 		API:     to.api, Purpose: to.purpose, To: from,
+		ReadToEnd: m.trial.LimitsSpend(), // or hanging up would get round the limit
 	}}
 	switch {
 	case to.purpose == model.ForFree:
@@ -137,6 +143,9 @@ func (m *models) client(to route, name string) (*model.Client, error) {
 	if !client.Speaks(to.api) {
 		return nil, fmt.Errorf("this request is in the %s API, but %s is served in the %s API, and the gateway does not translate; choose a model whose provider speaks the agent's API",
 			to.api, name, client.API())
+	}
+	if m.trial.Budgeted && to.purpose != model.ForFree && !client.Priced() {
+		return nil, fmt.Errorf("%s has no price, and the run has a budget; give it one in trialbox.yaml", name)
 	}
 	return client, nil
 }

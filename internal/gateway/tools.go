@@ -56,7 +56,7 @@ func (ts *tools) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	var output string
 	var failed bool
 	if name == speak {
-		output, failed = ts.say(string(body))
+		output = ts.say(string(body))
 	} else {
 		output, failed = ts.call(name, string(body))
 	}
@@ -86,10 +86,10 @@ func (ts *tools) call(name, arguments string) (output string, failed bool) {
 	return result.Output, result.Failed
 }
 
-func (ts *tools) say(text string) (reply string, failed bool) {
+func (ts *tools) say(text string) string {
 	reply, err := ts.trial.SpeakByTool(speak, text)
 	if err != nil {
-		return trial.ErrOver.Error(), false
+		return trial.ErrOver.Error()
 	}
-	return reply, false
+	return reply
 }

@@ -50,6 +50,8 @@ type Relay struct {
 	Withhold func(data []byte) bool
 	To       Recipient
 
+	ReadToEnd bool // a reply whose recipient has gone is still read whole, for its usage
+
 	client *Client
 	tries  int
 	last   try
@@ -73,6 +75,9 @@ func (r *Relay) Run(ctx context.Context, c *Client) (trajectory.ModelCall, error
 		stopWaiting(context.Cause(present))
 		if r.overdue.Load() { // the provider's fault must be on record before the agent ends
 			stopTrying(context.Cause(present))
+		}
+		if r.ReadToEnd {
+			return
 		}
 		select {
 		case <-time.After(linger):

@@ -48,7 +48,7 @@ func (r *Runner) try(ctx context.Context, spec *task.Task, key store.Key) (resul
 	if err := errors.Join(context.Cause(ctx), meter.Admit()); err != nil {
 		return result, err
 	}
-	t, err := r.Host.Start(ctx, trial.Order{Task: spec, Attempt: key.Attempt, TryID: meter.try, Meter: meter})
+	t, err := r.Host.Start(ctx, trial.Order{Task: spec, Attempt: key.Attempt, TryID: meter.try, Meter: meter, Budgeted: r.Run.Plan.Budget > 0})
 	if err != nil {
 		return result, err
 	}

@@ -68,6 +68,7 @@ type NoteKind string
 // The kinds of note.
 const (
 	Warning    NoteKind = "warning"    // the agent was told that it is looping
+	Refusal    NoteKind = "refusal"    // the gateway would not forward a request
 	Guidance   NoteKind = "guidance"   // a built-in agent told its model this, in the user's name
 	Compaction NoteKind = "compaction" // this text took the place of the conversation so far
 )

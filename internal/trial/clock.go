@@ -1,16 +1,19 @@
 package trial
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // A clock measures an agent's own time, which leaves out waits for a provider.
 // How much of a model call was waiting is known only when it returns, so
-// the clock does not expire during one. Its owner serialises its use.
+// the time since the oldest open call began does not count until then. Its owner serialises its use.
 type clock struct {
 	limit        time.Duration
 	began, ended time.Time
 	alarm        *time.Timer
 
-	calls       int // model calls under way
+	open        []time.Time // when each call under way began, oldest first
 	waited      time.Duration
 	looked      time.Duration // at milestones
 	waitedUntil time.Time     // the end of the latest wait counted
@@ -29,13 +32,18 @@ func (c *clock) stop() {
 }
 
 func (c *clock) beginCall() time.Time {
-	c.calls++
-	return time.Now()
+	c.open = append(c.open, time.Now())
+	return c.open[len(c.open)-1]
+}
+
+func (c *clock) close(began time.Time) {
+	i := slices.Index(c.open, began)
+	c.open = slices.Delete(c.open, i, i+1)
 }
 
 // endCall takes off the wait with which a call began. Waits that overlap count once.
 func (c *clock) endCall(began time.Time, waited time.Duration) {
-	c.calls--
+	c.close(began)
 	until := began.Add(waited)
 	if !c.ended.IsZero() && until.After(c.ended) {
 		until = c.ended
@@ -48,7 +56,7 @@ func (c *clock) endCall(began time.Time, waited time.Duration) {
 
 // endLook ends a pause, begun like a call, that was Trialbox's own.
 func (c *clock) endLook(began time.Time) {
-	c.calls--
+	c.close(began)
 	if c.ended.IsZero() {
 		c.looked += time.Since(began)
 	}
@@ -64,8 +72,11 @@ func (c *clock) elapsed() time.Duration {
 
 // expired reports whether the time is up, and otherwise sets the alarm for when it will be.
 func (c *clock) expired() bool {
-	if c.calls > 0 || !c.ended.IsZero() {
+	if !c.ended.IsZero() {
 		return false
+	}
+	if len(c.open) > 0 { // each is looked at again when it returns
+		return c.elapsed()-time.Since(c.open[0]) >= c.limit
 	}
 	left := c.limit - c.elapsed()
 	if left > 0 {

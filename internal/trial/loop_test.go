@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/trialbox/trialbox/internal/model"
 	"github.com/trialbox/trialbox/internal/task"
 	"github.com/trialbox/trialbox/internal/trajectory"
 	"github.com/trialbox/trialbox/internal/trial"
@@ -91,17 +90,13 @@ func TestAWarningComesWithTheToolsResult(t *testing.T) {
 	}
 }
 
-func TestAProgramThatEndsOnAFailedCallEndsByThatCall(t *testing.T) {
-	after := func(errs ...error) trial.Result {
-		return play(t, bareHost(t), chatTask(task.Limits{}), func(attempt *trial.Trial) {
-			for _, err := range errs {
-				_ = turn(attempt, trajectory.ModelCall{}, err)
-			}
-			attempt.StopWith("", trajectory.Crashed, "exit status 1")
-		})
+func TestTheBreakerSeesResultsGivenAsText(t *testing.T) {
+	got := play(t, bareHost(t), chatTask(task.Limits{}), func(attempt *trial.Trial) {
+		for turn(attempt, trajectory.ModelCall{Requests: []trajectory.ToolRequest{{Name: "look"}}}, nil) == nil {
+			attempt.ObserveMessage("Observation: nothing")
+		}
+	})
+	if got.Stop != trajectory.Loop || got.Steps != 6 {
+		t.Errorf("%s after %d steps, want a loop after 6", got.Stop, got.Steps)
 	}
-	outage, overflow := &model.Error{Problem: model.Unavailable}, &model.Error{Problem: model.Overflow}
-	wantEnding(t, after(nil, outage), trial.Errored, "", trajectory.ProviderFault)
-	wantEnding(t, after(nil, overflow), trial.Failed, trajectory.ContextLimit, "")
-	wantEnding(t, after(outage, nil), trial.Failed, trajectory.Crashed, "")
 }

@@ -20,11 +20,10 @@ func (t *Trial) lookAtMilestones() {
 	}
 	t.looking.Lock()
 	defer t.looking.Unlock()
-	sofar, ahead := t.beginLook()
+	sofar, ahead, began := t.beginLook()
 	if sofar == nil {
 		return
 	}
-	began := time.Now()
 	reached := t.reachedAmong(t.acting, ahead, sofar)
 
 	t.mu.Lock()
@@ -49,7 +48,7 @@ func (t *Trial) lookBeforeAction() {
 }
 
 // beginLook returns the trial so far and the milestones still ahead, or nothing if there is no call to look.
-func (t *Trial) beginLook() (sofar *frozen, ahead []int) {
+func (t *Trial) beginLook() (sofar *frozen, ahead []int, began time.Time) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for i, c := range t.Task.Checks {
@@ -58,12 +57,11 @@ func (t *Trial) beginLook() (sofar *frozen, ahead []int) {
 		}
 	}
 	if ahead == nil || t.lookedAt == t.steps || t.acting.Err() != nil {
-		return nil, nil
+		return nil, nil, began
 	}
 	t.lookedAt = t.steps
 	t.busy.Add(1)
-	t.clock.beginCall()
-	return &frozen{result: t.ungraded(trajectory.End{}), events: slices.Clip(t.events), before: t.before, prepared: t.prepared}, ahead
+	return &frozen{result: t.ungraded(trajectory.End{}), events: slices.Clip(t.events), before: t.before, prepared: t.prepared}, ahead, t.clock.beginCall()
 }
 
 func (t *Trial) reachedAmong(ctx context.Context, ahead []int, sofar *frozen) (reached []trajectory.Milestone) {

@@ -61,24 +61,42 @@ func (t *Trial) CallModel(caller model.Caller, req model.Request) (reply model.R
 // is not a turn, such as one for embeddings, counts toward tokens and cost but is no step. The error says
 // why the agent must end, before the call or after it.
 //
-// A [*model.Error] from call abandons the trial if no request can succeed. Otherwise the agent may deal with it
-// as it likes; but if it ends without another turn having been answered, that error is why it ended.
+// A [*model.Error] from call abandons the trial if no request can succeed. Otherwise the agent
+// may deal with it as it likes, and it matters only if the agent then ends; see conclude.
 func (t *Trial) RelayModel(turn bool, call func(context.Context) (trajectory.ModelCall, error)) error {
 	if turn {
 		t.lookAtMilestones()
 	}
-	began, err := t.beginModelCall(turn)
+	if t.LimitsSpend() {
+		t.callSlots <- struct{}{} // open calls end when the trial does
+		defer func() { <-t.callSlots }()
+	}
+	open, err := t.beginModelCall(turn)
 	if err != nil {
 		return err
 	}
 	defer t.busy.Done()
 	record, err := call(t.acting)
-	t.endModelCall(began, turn, &record, err)
+	t.endModelCall(open, &record, err)
 	t.lookAtClock()
 	return context.Cause(t.acting)
 }
 
-func (t *Trial) beginModelCall(turn bool) (time.Time, error) {
+// LimitsSpend reports whether the trial's tokens or cost are limited, by its task or by the run's budget.
+func (t *Trial) LimitsSpend() bool {
+	return t.Budgeted || t.Task.Limits.Tokens > 0 || t.Task.Limits.Cost > 0
+}
+
+// limitedCalls is how many model calls may be open at once where spend is limited, as each can overrun the limit.
+const limitedCalls = 4
+
+type openCall struct {
+	turn  bool
+	step  int
+	began time.Time
+}
+
+func (t *Trial) beginModelCall(turn bool) (openCall, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	switch limits, tokens := t.Task.Limits, t.spend.Usage.Total(); {
@@ -95,36 +113,66 @@ func (t *Trial) beginModelCall(turn bool) (time.Time, error) {
 		t.endActing(err)
 	}
 	if t.acting.Err() != nil {
-		return time.Time{}, context.Cause(t.acting)
+		return openCall{}, context.Cause(t.acting)
 	}
 	t.busy.Add(1)
-	return t.clock.beginCall(), nil
+	return openCall{turn, t.steps, t.clock.beginCall()}, nil
 }
 
-func (t *Trial) endModelCall(began time.Time, turn bool, call *trajectory.ModelCall, callErr error) {
+func (t *Trial) endModelCall(open openCall, call *trajectory.ModelCall, callErr error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.clock.endCall(began, call.Waited)
+	t.clock.endCall(open.began, call.Waited)
 	t.spend = t.spend.Plus(call.Spend)
 	t.record(trajectory.Event{ModelCall: call})
+	t.events[len(t.events)-1].Step = open.step
 	if err := t.Meter.Charge(call); err != nil {
 		t.endActing(err)
 	}
 
+	target := call.Model + call.Path
+	t.unanswered = slices.DeleteFunc(t.unanswered, func(u unanswered) bool { return u.target == target })
+	_, hasWorked := t.host.answered.Load(target)
 	switch refusal, refused := errors.AsType[*model.Error](callErr); {
-	case refused && (refusal.Problem == model.Denied || refusal.Problem == model.QuotaSpent):
+	case refused && (refusal.Problem == model.QuotaSpent || refusal.Problem == model.Denied && !hasWorked):
 		t.endActing(refusal)
-	case refused && turn:
-		t.unanswered = new(endingBy(refusal))
-	case callErr == nil && turn:
-		t.unanswered, t.lastSaid = nil, ""
-		if len(call.Requests) == 0 {
-			t.lastSaid = call.Text
-		}
-		for _, req := range call.Requests {
-			t.awaited = append(t.awaited, awaited{req, time.Now()})
+	case refused:
+		t.unanswered = append(t.unanswered, unanswered{target, endingBy(refusal)})
+	case callErr == nil && call.Error == "":
+		t.host.answered.Store(target, true)
+		if open.turn {
+			t.noteTurn(open.step, call)
 		}
 	}
+}
+
+func (t *Trial) noteTurn(step int, call *trajectory.ModelCall) {
+	t.turnAnswered, t.lastSaid, t.lastAction = true, call.Text, call.Text
+	for _, req := range call.Requests {
+		t.awaited = append(t.awaited, awaited{req, step, time.Now()})
+		t.lastSaid, t.lastAction = "", t.lastAction+actionOf(req)
+	}
+}
+
+// unanswered is the latest call to a model and path, which failed.
+type unanswered struct {
+	target string
+	ending trajectory.End
+}
+
+// conclude is finish for an ending that the agent came to itself. If a model has just failed it, that is the real
+// reason; but an agent that has had a turn answered, and then gives an answer, cannot blame a provider. The caller holds t.mu.
+func (t *Trial) conclude(end trajectory.End) {
+	if end.Stop == trajectory.Crashed && len(t.refusals) > 0 {
+		end.Detail += "; the gateway had refused a request: " + t.refusals[len(t.refusals)-1]
+	}
+	if len(t.unanswered) > 0 {
+		cause := t.unanswered[len(t.unanswered)-1].ending
+		if carriedOn := end.Stop != trajectory.Crashed && t.turnAnswered && t.answer != ""; cause.Fault == "" || !carriedOn {
+			end = cause
+		}
+	}
+	t.finish(end)
 }
 
 // endingBy gives a model's error to its owner.

@@ -16,6 +16,7 @@ import (
 type awaited struct {
 	trajectory.ToolRequest
 
+	step  int
 	since time.Time
 }
 
@@ -39,7 +40,7 @@ func (t *Trial) ObserveResult(req trajectory.ToolRequest, output string, failed 
 		return
 	}
 	call := trajectory.ToolCall{ToolRequest: req, Output: output, Failed: failed, Duration: time.Since(t.awaited[i].since), Observed: true}
-	t.awaited = slices.Delete(t.awaited, i, i+1)
+	t.awaited, t.lastAction = slices.Delete(t.awaited, i, i+1), ""
 	t.record(trajectory.Event{ToolCall: &call})
 	t.watchForLoop(actionOf(req), output)
 }
@@ -53,10 +54,10 @@ func (t *Trial) ObserveMessage(text string) {
 		return
 	}
 	t.record(trajectory.Event{Message: &trajectory.Message{Role: trajectory.User, Text: text}})
-	if t.lastSaid != "" { // an agent that parses actions out of text reports their results this way
-		t.watchForLoop(t.lastSaid, text)
-		t.lastSaid = ""
+	if t.lastAction != "" { // some agents report results this way
+		t.watchForLoop(t.lastAction, text)
 	}
+	t.lastSaid, t.lastAction = "", ""
 }
 
 // claim takes the awaited request that a call of the task's tools answers, so that it is not observed again,
@@ -67,18 +68,22 @@ func (t *Trial) claim(call *trajectory.ToolRequest) {
 	})
 	if i >= 0 {
 		call.ID = t.awaited[i].ID
-		t.awaited = slices.Delete(t.awaited, i, i+1)
+		t.awaited, t.lastAction = slices.Delete(t.awaited, i, i+1), ""
 	}
 }
 
-// recordUnseenResults records the calls that an external agent was last asked to make, so that checks on
-// its calls miss none. It may or may not have made them. The caller holds t.mu.
+// recordUnseenResults records the calls that an external agent was asked to make and reported nothing of, each after
+// its request, so that checks on its calls miss none. It may or may not have made them. The caller holds t.mu.
 func (t *Trial) recordUnseenResults() {
 	if !t.external {
 		return
 	}
-	for _, a := range t.awaited {
+	for _, a := range slices.Backward(t.awaited) {
 		t.record(trajectory.Event{ToolCall: &trajectory.ToolCall{ToolRequest: a.ToolRequest, Output: "[no result was seen]", Observed: true}})
+		unseen := t.events[len(t.events)-1]
+		asked := slices.IndexFunc(t.events, func(e trajectory.Event) bool { return e.Step == a.step && e.ModelCall != nil })
+		unseen.Step, unseen.At = a.step, t.events[asked].At
+		t.events = slices.Insert(t.events[:len(t.events)-1], asked+1, unseen)
 	}
 }
 
@@ -90,4 +95,15 @@ func (t *Trial) SpeakByTool(name, text string) (reply string, err error) {
 	})
 	t.mu.Unlock()
 	return t.Speak(text)
+}
+
+// NoteRefusal records why the gateway would not forward a request, for the first few different reasons.
+func (t *Trial) NoteRefusal(reason string) {
+	const most = 10
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.acting.Err() == nil && len(t.refusals) < most && !slices.Contains(t.refusals, reason) {
+		t.refusals = append(t.refusals, reason)
+		t.record(trajectory.Event{Note: &trajectory.Note{Kind: trajectory.Refusal, Text: reason}})
+	}
 }

@@ -5,7 +5,6 @@
 package trial
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -32,6 +31,8 @@ type Host struct {
 	Environ   []string // NAME=value, for the commands that tasks run on the host
 	Secrets   secret.Scrubber
 	Judge     model.Caller // nil if there is none
+
+	answered sync.Map // the models and paths that have worked: a later refusal concerns one request, not the run
 }
 
 // A Meter is told of a trial's model calls as they happen. An error from it abandons the trial.
@@ -45,10 +46,11 @@ type Meter interface {
 
 // An Order says which trial to start.
 type Order struct {
-	Task    *task.Task // which nobody changes
-	Attempt int        // from 1
-	TryID   string     // unique to this try, in lower-case letters and digits
-	Meter   Meter
+	Task     *task.Task // which nobody changes
+	Attempt  int        // from 1
+	TryID    string     // unique to this try, in lower-case letters and digits
+	Meter    Meter
+	Budgeted bool // the meter holds it to a budget
 }
 
 // maxRecord bounds the text in one trajectory, and maxEvents its length.
@@ -85,7 +87,8 @@ type Trial struct {
 	initialState  json.RawMessage
 	needsTeardown bool
 
-	looking sync.Mutex // at milestones
+	callSlots chan struct{}
+	looking   sync.Mutex // at milestones
 
 	mu sync.Mutex
 	conversation
@@ -104,20 +107,23 @@ type Trial struct {
 
 // A conversation is what a trial must remember of what has been said.
 type conversation struct {
-	prompts   []trajectory.Prompt // each different one
-	prompt    int                 // the number of the one in force, from 1
-	awaited   []awaited
-	replies   []string // the counterpart's that are still to come
-	lastHeard string   // the instruction, or the counterpart's latest reply
-	lastSaid  string   // the model's latest turn, while that is text that nothing has followed
-	warning   string   // not yet given to the agent
+	prompts    []trajectory.Prompt // each different one
+	prompt     int                 // the number of the one in force, from 1
+	awaited    []awaited
+	replies    []string // the counterpart's that are still to come
+	lastHeard  string   // the instruction, or the counterpart's latest reply
+	lastSaid   string   // the model's latest turn, while that is text that nothing has followed
+	lastAction string   // all of that turn, until a result of it is seen
+	refusals   []string // by the gateway, each different one
+	warning    string   // not yet given to the agent
 
 	answer    string
 	answerCut bool
 
-	external   bool
-	modelSeen  bool
-	unanswered *trajectory.End // what the latest turn's error amounts to, if it had one
+	external     bool
+	modelSeen    bool
+	turnAnswered bool
+	unanswered   []unanswered // oldest first
 }
 
 // Start builds the task's world and starts the agent's clock. If that meets a fault, the trial
@@ -126,6 +132,7 @@ func (h *Host) Start(ctx context.Context, order Order) (*Trial, error) {
 	spec := order.Task
 	t := &Trial{Order: order, host: h, secrets: h.Secrets, breaker: breaker{Loop: spec.Limits.Loop}}
 	t.acting, t.endActing = context.WithCancelCause(ctx)
+	t.callSlots = make(chan struct{}, limitedCalls)
 	t.variables = []string{"TRIALBOX_TRIAL=" + order.TryID}
 	err := t.setUpHost(ctx)
 	if err == nil {
@@ -181,10 +188,6 @@ func (t *Trial) Close() error {
 	}
 	return errors.Join(t.machine.Close(), t.tearDownHost())
 }
-
-// conclude is finish for an ending that the agent came to itself. If its last turn got no reply,
-// that is the real reason. The caller holds t.mu.
-func (t *Trial) conclude(end trajectory.End) { t.finish(*cmp.Or(t.unanswered, &end)) }
 
 // finish keeps the first ending. The caller holds t.mu.
 func (t *Trial) finish(end trajectory.End) {

@@ -33,7 +33,7 @@ type command struct {
 func build(ctx context.Context, s settings, means agent.Means) (agent.Agent, error) {
 	c := &command{settings: s, means: means}
 	if len(s.API) > 0 {
-		api, err := chooseAPI(s.API, means)
+		api, err := means.ChooseAPI(s.API)
 		if err != nil {
 			return nil, err
 		}
@@ -59,18 +59,6 @@ func build(ctx context.Context, s settings, means agent.Means) (agent.Agent, err
 	}
 	c.kit.mounts = append(c.kit.mounts, mounts...)
 	return c, nil
-}
-
-func chooseAPI(spoken []string, means agent.Means) (string, error) {
-	apis := strings.Join(spoken, " or ")
-	if means.Model == nil {
-		return "", fmt.Errorf("it needs a model; add --model PROVIDER/NAME, with a provider that speaks the %s API", apis)
-	}
-	if i := slices.IndexFunc(spoken, means.Model.Speaks); i >= 0 {
-		return spoken[i], nil
-	}
-	return "", fmt.Errorf("it speaks the %s API, but the provider of %s speaks %s, and the gateway does not translate; choose another model",
-		apis, means.ModelName, means.Model.API())
 }
 
 func (c *command) Fit(spec task.Task) (task.Task, error) {

@@ -20,7 +20,7 @@ import (
 type settings struct {
 	Command  string            `json:"command" jsonschema:"A shell script, run in the workspace. It reads the instruction on standard input, and what it prints is the answer."`
 	Env      map[string]string `json:"env,omitempty" jsonschema:"Variables for the command."`
-	API      []string          `json:"api,omitempty" jsonschema:"The model API that it speaks, or a list of them: chat, responses, anthropic, gemini. It then needs a model whose provider speaks one, and finds the first such in TRIALBOX_API."`
+	API      []string          `json:"api,omitempty" jsonschema:"The model API that it speaks, or a list of them: chat, responses, anthropic, gemini. It then needs a model whose provider speaks one, and finds it in TRIALBOX_API."`
 	Mounts   []string          `json:"mounts,omitempty" jsonschema:"Files and folders of this machine to show read-only, each as HOST:TARGET, or as HOST to keep its path. HOST is relative to this file."`
 	Programs []requirement     `json:"programs,omitempty" jsonschema:"Programs of this machine that it needs, each as NAME or NAME>=VERSION. One that is installed outside /usr is mounted."`
 	Install  string            `json:"install,omitempty" jsonschema:"A shell script that fills /opt/agent. It runs once, in a sandbox with a network. Each trial sees the result read-only, with its bin on PATH."`
