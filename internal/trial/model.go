@@ -149,7 +149,7 @@ func (t *Trial) endModelCall(open openCall, call *trajectory.ModelCall, callErr 
 func (t *Trial) noteTurn(step int, call *trajectory.ModelCall) {
 	t.turnAnswered, t.lastSaid, t.lastAction = true, call.Text, call.Text
 	for _, req := range call.Requests {
-		t.awaited = append(t.awaited, awaited{req, step, time.Now()})
+		t.await(req, step)
 		t.lastSaid, t.lastAction = "", t.lastAction+actionOf(req)
 	}
 }

@@ -61,15 +61,28 @@ func (t *Trial) ObserveMessage(text string) {
 }
 
 // claim takes the awaited request that a call of the task's tools answers, so that it is not observed again,
-// and gives the call its id. An agent may have put a prefix on the tool's name. The caller holds t.mu.
+// and gives the call its id. The caller holds t.mu.
 func (t *Trial) claim(call *trajectory.ToolRequest) {
-	i := slices.IndexFunc(t.awaited, func(a awaited) bool {
-		return a.ToolRequest == *call || call.ID == "" && strings.HasSuffix(a.Name, call.Name) && canonical(a.Arguments) == canonical(call.Arguments)
-	})
-	if i >= 0 {
+	if i := slices.IndexFunc(t.awaited, func(a awaited) bool { return answers(*call, a.ToolRequest) }); i >= 0 {
 		call.ID = t.awaited[i].ID
 		t.awaited, t.lastAction = slices.Delete(t.awaited, i, i+1), ""
+	} else if len(t.clock.open) > 0 {
+		t.early = append(t.early, *call)
 	}
+}
+
+// await notes a model's request, unless the agent made the call while the reply was still arriving. The caller holds t.mu.
+func (t *Trial) await(req trajectory.ToolRequest, step int) {
+	if i := slices.IndexFunc(t.early, func(call trajectory.ToolRequest) bool { return answers(call, req) }); i >= 0 {
+		t.early = slices.Delete(t.early, i, i+1)
+	} else {
+		t.awaited = append(t.awaited, awaited{req, step, time.Now()})
+	}
+}
+
+// answers reports whether a call is what a model asked for. An agent may have put a prefix on the tool's name.
+func answers(call, asked trajectory.ToolRequest) bool {
+	return call == asked || call.ID == "" && strings.HasSuffix(asked.Name, call.Name) && canonical(asked.Arguments) == canonical(call.Arguments)
 }
 
 // recordUnseenResults records the calls that an external agent was asked to make and reported nothing of, each after

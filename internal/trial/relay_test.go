@@ -79,3 +79,15 @@ func TestOverlappingCallsEscapeNoLimit(t *testing.T) {
 		}
 	})
 }
+
+func TestACallMadeWhileTheReplyArrivesIsNotAwaited(t *testing.T) {
+	play(t, bareHost(t), chatTask(task.Limits{}), func(attempt *trial.Trial) {
+		_ = attempt.RelayModel(true, func(context.Context) (trajectory.ModelCall, error) {
+			_, _ = attempt.CallTool(trajectory.ToolRequest{Name: "look", Arguments: "{}"})
+			return trajectory.ModelCall{Requests: []trajectory.ToolRequest{{ID: "1", Name: "mcp_look"}, {ID: "2", Name: "mcp_look"}}}, nil
+		})
+		if got := attempt.Awaited(); len(got) != 1 || got[0].ID != "2" {
+			t.Errorf("awaiting %v, want the second request alone", got)
+		}
+	})
+}

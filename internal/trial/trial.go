@@ -110,12 +110,13 @@ type conversation struct {
 	prompts    []trajectory.Prompt // each different one
 	prompt     int                 // the number of the one in force, from 1
 	awaited    []awaited
-	replies    []string // the counterpart's that are still to come
-	lastHeard  string   // the instruction, or the counterpart's latest reply
-	lastSaid   string   // the model's latest turn, while that is text that nothing has followed
-	lastAction string   // all of that turn, until a result of it is seen
-	refusals   []string // by the gateway, each different one
-	warning    string   // not yet given to the agent
+	early      []trajectory.ToolRequest // calls made during a model call, that no request is known for
+	replies    []string                 // the counterpart's that are still to come
+	lastHeard  string                   // the instruction, or the counterpart's latest reply
+	lastSaid   string                   // the model's latest turn, while that is text that nothing has followed
+	lastAction string                   // all of that turn, until a result of it is seen
+	refusals   []string                 // by the gateway, each different one
+	warning    string                   // not yet given to the agent
 
 	answer    string
 	answerCut bool
