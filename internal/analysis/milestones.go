@@ -1,0 +1,48 @@
+package analysis
+
+import (
+	"slices"
+
+	"github.com/trialbox/trialbox/internal/stats"
+	"github.com/trialbox/trialbox/internal/store"
+	"github.com/trialbox/trialbox/internal/task"
+)
+
+// A Stall is a point among a task's milestones that some failed trials got to, and not past.
+type Stall struct {
+	Task    string `json:"task"`
+	Reached int    `json:"reached"`
+	Total   int    `json:"total"`
+	Next    string `json:"next,omitempty"` // the first milestone that they never reached
+
+	Trials  int           `json:"trials"`
+	Step    *stats.Spread `json:"step"` // at which they reached their latest; nil if they reached none
+	Example string        `json:"example"`
+}
+
+func stalls(failed []*store.Trial, labels map[task.Key]string) []Stall {
+	all, index := []Stall{}, map[Stall]int{}
+	steps := map[int][]float64{}
+	for _, t := range failed {
+		progress := t.Diagnosis.Milestones
+		if progress.Total == 0 {
+			continue
+		}
+		at := Stall{Task: labels[t.Task], Reached: progress.Reached, Total: progress.Total, Next: progress.Next}
+		i, known := index[at]
+		if !known {
+			i, index[at] = len(all), len(all)
+			at.Example = t.ID
+			all = append(all, at)
+		}
+		all[i].Trials++
+		if progress.Reached > 0 {
+			steps[i] = append(steps[i], float64(progress.Step))
+		}
+	}
+	for i := range all {
+		all[i].Step = stats.SpreadOf(steps[i])
+	}
+	slices.SortStableFunc(all, func(a, b Stall) int { return b.Trials - a.Trials })
+	return all
+}
