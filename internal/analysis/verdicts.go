@@ -1,6 +1,58 @@
 package analysis
 
-// Verdicts are what a run says of its agents against one another.
-type Verdicts struct{}
+import (
+	"slices"
 
-func verdicts(Summary) Verdicts { return Verdicts{} }
+	"github.com/trialbox/trialbox/internal/agent"
+	"github.com/trialbox/trialbox/internal/stats"
+)
+
+// Verdicts are what a run says of its agents against one another.
+// The intervals between agents are widened for the number of pairs of them, so that all hold together at 95%.
+type Verdicts struct {
+	Comparisons  []Comparison  `json:"comparisons"` // each agent against the first
+	Ranking      []Rank        `json:"ranking"`     // the best first
+	Savings      []Saving      `json:"savings"`     // in the ranking's order
+	LanguageGaps []LanguageGap `json:"language_gaps"`
+}
+
+// Control reports whether the agent is there to test the tasks, and is not one that anybody could choose.
+func (a Agent) Control() bool { return a.Kind == agent.Oracle || a.Kind == agent.Nop }
+
+// Contenders returns the indexes of the agents to compare. Controls are among them only if fewer than two others are there.
+func (s Summary) Contenders() []int {
+	var all []int
+	for i := range s.Agents {
+		all = append(all, i)
+	}
+	if others := slices.DeleteFunc(slices.Clone(all), func(i int) bool { return s.Agents[i].Control() }); len(others) >= 2 {
+		return others
+	}
+	return all
+}
+
+func verdicts(s Summary) Verdicts {
+	v := Verdicts{Comparisons: []Comparison{}, Ranking: []Rank{}, Savings: []Saving{}, LanguageGaps: languageGaps(s)}
+	contenders := s.Contenders()
+	if len(contenders) < 2 || s.Decision != nil { // a run that stops once decided has a test of its own
+		return v
+	}
+	var sides []Side
+	for _, i := range contenders {
+		if s.Agents[i].Scored > 0 {
+			sides = append(sides, s.side(i))
+		}
+	}
+	if len(sides) < 2 {
+		return v
+	}
+	alpha := stats.Alpha / float64(len(sides)*(len(sides)-1)/2)
+	for _, side := range sides[1:] {
+		if m, err := MatchTasks(sides[0], side); err == nil {
+			v.Comparisons = append(v.Comparisons, compare(sides[0], side, m, alpha, DefaultMargin))
+		}
+	}
+	ranks, savings := rank(entrants(sides), alpha)
+	v.Ranking, v.Savings = append(v.Ranking, ranks...), append(v.Savings, savings...)
+	return v
+}

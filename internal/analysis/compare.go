@@ -1,0 +1,212 @@
+package analysis
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/trialbox/trialbox/internal/plain"
+	"github.com/trialbox/trialbox/internal/stats"
+	"github.com/trialbox/trialbox/internal/trial"
+)
+
+// DefaultMargin is the difference in pass rate that is taken not to matter.
+const DefaultMargin = 0.05
+
+// A Contrast is the difference between two pass rates on the same tasks: the second less the first.
+type Contrast struct {
+	Verdict    stats.Verdict  `json:"verdict"`
+	Difference stats.Estimate `json:"difference"`
+	Tasks      int            `json:"tasks"`
+	P          float64        `json:"p"`          // see [stats.SignFlip]
+	Confidence float64        `json:"confidence"` // of the interval: 0.95, or more where several are read together
+}
+
+func contrast(pairs []stats.Pair, alpha float64) Contrast {
+	difference, p := stats.Paired(pairs, alpha)
+	return Contrast{Verdict: stats.VerdictOf(difference), Difference: difference, Tasks: len(pairs), P: p, Confidence: 1 - alpha}
+}
+
+// A Comparison says whether a candidate does better than a baseline on tasks like those that they share.
+type Comparison struct {
+	Contrast
+	Baseline        Standing       `json:"baseline"`
+	Candidate       Standing       `json:"candidate"`
+	ScoreDifference stats.Estimate `json:"score_difference"`
+	Split           *Split         `json:"split"` // nil unless some tasks are held out, and some are not
+	Power           Power          `json:"power"`
+	Warnings        []string       `json:"warnings"`
+}
+
+// Details are a comparison with its tasks by name.
+type Details struct {
+	Comparison
+	Saving  *Saving `json:"saving"`  // nil unless one side is known to cost less
+	Flipped []Flip  `json:"flipped"` // the greatest loss first
+	LeftOut LeftOut `json:"left_out"`
+}
+
+// Compare takes the loss in pass rate, above 0, that a saving in cost would excuse. Its errors are those of [MatchTasks].
+func Compare(baseline, candidate Side, margin float64) (Details, error) {
+	m, err := MatchTasks(baseline, candidate)
+	if err != nil {
+		return Details{}, err
+	}
+	d := Details{Comparison: compare(baseline, candidate, m, stats.Alpha, margin), Flipped: flipped(m.Matches), LeftOut: m.LeftOut}
+	if !baseline.control && !candidate.control && !baseline.regrades(candidate) {
+		d.Saving = cmp.Or(saving(d.Candidate, d.Baseline, -d.Difference.Low, margin), saving(d.Baseline, d.Candidate, d.Difference.High, margin))
+	}
+	return d, nil
+}
+
+func compare(baseline, candidate Side, m Matching, alpha, margin float64) Comparison {
+	passes := pairsOf(m.Matches, Match.Passes)
+	c := Comparison{Contrast: contrast(passes, alpha), Split: splitOf(m.Matches, alpha), Warnings: []string{}}
+	c.ScoreDifference, _ = stats.Paired(pairsOf(m.Matches, Match.scores), alpha)
+	c.Power = powerOf(passes, c.Contrast, margin)
+
+	a, b := make([]*TaskResult, len(m.Matches)), make([]*TaskResult, len(m.Matches))
+	for i, match := range m.Matches {
+		a[i], b[i] = match.Baseline, match.Candidate
+	}
+	c.Baseline, c.Candidate = baseline.standing(a), candidate.standing(b)
+
+	warnings := slices.Concat(unscoredWarnings(slices.Concat(m.Matches, m.unscored), c.Verdict, alpha), m.Warnings)
+	if baseline.sequential || candidate.sequential {
+		warnings = append(warnings, "a run that stops once decided tends to stop on a lucky streak, which this interval does not allow for; go by the decision in its report")
+	}
+	for _, warning := range warnings {
+		c.Warnings = append(c.Warnings, plain.Line(warning, 1000))
+	}
+	return c
+}
+
+// unscoredWarnings says whether the verdict would stand if the trials with no score all favoured one side, or all the other.
+func unscoredWarnings(matches []Match, verdict stats.Verdict, alpha float64) []string {
+	unscored := 0
+	for _, m := range matches {
+		unscored += m.Baseline.Planned - m.Baseline.Passes.Attempts + m.Candidate.Planned - m.Candidate.Passes.Attempts
+	}
+	if unscored == 0 {
+		return nil
+	}
+	filled := func(r *TaskResult, worth float64) stats.Tally {
+		return stats.Tally{Sum: r.Passes.Sum + worth*float64(r.Planned-r.Passes.Attempts), Attempts: r.Planned}
+	}
+	var others []string
+	for _, worth := range []float64{0, 1} {
+		extreme := contrast(pairsOf(matches, func(m Match) stats.Pair {
+			pair := m.Passes()
+			pair.A, pair.B = filled(m.Baseline, 1-worth), filled(m.Candidate, worth)
+			return pair
+		}), alpha)
+		if extreme.Verdict != verdict {
+			others = append(others, fmt.Sprintf("%q", extreme.Verdict))
+		}
+	}
+	count := plain.Count(unscored, "trial") + " errored or never ran"
+	if len(others) == 0 {
+		return []string{count + ", too few to change the verdict"}
+	}
+	return []string{count + ", enough to change the verdict to " + strings.Join(slices.Compact(others), " or ") + "; --resume with --retry-errors finishes a run"}
+}
+
+// A Split is a comparison on each part of a suite that holds some tasks out from tuning.
+type Split struct {
+	Tuning     Contrast `json:"tuning"`
+	HeldOut    Contrast `json:"held_out"`
+	TuningOnly bool     `json:"tuning_only"` // a gain is shown on the tuning tasks, and not on the others
+}
+
+func splitOf(matches []Match, alpha float64) *Split {
+	var tuning, heldOut []stats.Pair
+	for _, m := range matches {
+		// People also write "Held out", "held_out" and "heldout".
+		words := strings.FieldsFunc(m.Candidate.Tags["split"], func(r rune) bool { return !unicode.IsLetter(r) })
+		if strings.EqualFold(strings.Join(words, ""), "heldout") {
+			heldOut = append(heldOut, m.Passes())
+		} else {
+			tuning = append(tuning, m.Passes())
+		}
+	}
+	if len(tuning) == 0 || len(heldOut) == 0 {
+		return nil
+	}
+	s := Split{Tuning: contrast(tuning, alpha), HeldOut: contrast(heldOut, alpha)}
+	s.TuningOnly = s.Tuning.Verdict == stats.Better && s.HeldOut.Verdict != stats.Better
+	return &s
+}
+
+// Power is what a comparison could find 4 times in 5, were it the only one, and what it would take to find less.
+type Power struct {
+	Detectable *float64 `json:"detectable"` // nil if the tasks are too few to show any difference
+
+	// NoiseShare is the part of the variance that more attempts would shrink. It is nil unless both sides repeated some task.
+	NoiseShare *float64 `json:"noise_share"`
+
+	Needed *Needed `json:"needed"` // nil if there is a verdict, or if the difference is shown to be within the margin
+}
+
+// Needed is the size of a run that would find a difference: more tasks or, instead, more attempts.
+type Needed struct {
+	Difference float64 `json:"difference"`
+	Tasks      int     `json:"tasks"`    // in all
+	Attempts   *int    `json:"attempts"` // nil if no number would do, or if NoiseShare is nil
+}
+
+func powerOf(passes []stats.Pair, c Contrast, margin float64) (p Power) {
+	noise := stats.NoiseOf(passes)
+	if detectable := noise.Detectable(); detectable <= 1 {
+		p.Detectable = &detectable
+	}
+	if noise.Split {
+		p.NoiseShare = new(0.0)
+		if noise.Total > noise.Between {
+			*p.NoiseShare = 1 - noise.Between/noise.Total
+		}
+	}
+	if c.Verdict != stats.Inconclusive || max(-c.Difference.Low, c.Difference.High) < margin {
+		return p
+	}
+	target := max(math.Abs(c.Difference.Value), margin)
+	p.Needed = &Needed{Difference: target, Tasks: max(noise.TasksFor(target), len(passes)+1)}
+	if attempts := noise.AttemptsFor(target); slices.ContainsFunc(passes, func(p stats.Pair) bool { return attempts > min(p.A.Attempts, p.B.Attempts) }) {
+		p.Needed.Attempts = &attempts
+	}
+	return p
+}
+
+// A Flip is a task that one side passes more often than the other.
+type Flip struct {
+	Task       string   `json:"task"`
+	Difference float64  `json:"difference"`
+	Baseline   FlipSide `json:"baseline"`
+	Candidate  FlipSide `json:"candidate"`
+}
+
+// A FlipSide has a trial that shows the flip: a pass on the side that is ahead, and a failure on the other.
+type FlipSide struct {
+	Passed int    `json:"passed"`
+	Scored int    `json:"scored"`
+	Trial  string `json:"trial"`
+}
+
+func flipped(matches []Match) []Flip {
+	side := func(r *TaskResult, outcome trial.Outcome) FlipSide {
+		return FlipSide{int(r.Passes.Sum), r.Passes.Attempts, r.trialThat(outcome)}
+	}
+	flips := []Flip{}
+	for _, m := range matches {
+		switch d := m.Passes().Difference(); {
+		case d > 0:
+			flips = append(flips, Flip{m.Baseline.Label, d, side(m.Baseline, trial.Failed), side(m.Candidate, trial.Passed)})
+		case d < 0:
+			flips = append(flips, Flip{m.Baseline.Label, d, side(m.Baseline, trial.Passed), side(m.Candidate, trial.Failed)})
+		}
+	}
+	slices.SortStableFunc(flips, func(a, b Flip) int { return cmp.Compare(a.Difference, b.Difference) })
+	return flips
+}

@@ -1,0 +1,115 @@
+package analysis
+
+import (
+	"slices"
+
+	"github.com/trialbox/trialbox/internal/blob"
+	"github.com/trialbox/trialbox/internal/check"
+	"github.com/trialbox/trialbox/internal/stats"
+	"github.com/trialbox/trialbox/internal/store"
+	"github.com/trialbox/trialbox/internal/task"
+	"github.com/trialbox/trialbox/internal/trial"
+)
+
+// A Side is one agent's results in one run, as a comparison needs them.
+type Side struct {
+	Run, Agent string
+	Judge      string // PROVIDER/NAME, if the run had one
+	RegradeOf  string // the run whose trials these are, if they were graded again
+	Tasks      []TaskResult
+
+	control    bool // the oracle, or the agent that does nothing
+	sequential bool // its run was to stop once decided
+}
+
+// A TaskResult is how one agent did at one task.
+type TaskResult struct {
+	Key    task.Key
+	Label  string
+	Digest blob.Digest
+	Tags   map[string]string
+	Judged bool // one of its checks asks the judge
+
+	Planned        int
+	Passes, Scores stats.Tally   // of the scored trials
+	Trials         []store.Trial // if nil, there is no cost, no time and no trial to show
+}
+
+// Side returns the results of the agent with an index in [Summary.Agents].
+func (s Summary) Side(agent int) Side {
+	side := s.side(agent)
+	for i, t := range s.Tasks {
+		side.Tasks[i].Digest = t.Digest()
+	}
+	return side
+}
+
+// side leaves out the digests, which are slow to make and tell nothing within one run.
+func (s Summary) side(agent int) Side {
+	a, plan := s.Agents[agent], s.Run.Plan
+	side := Side{
+		Run: s.Run.ID, Agent: a.Name, Judge: plan.Judge, RegradeOf: plan.RegradeOf, Tasks: make([]TaskResult, len(s.Tasks)),
+		control: a.Control(), sequential: plan.Seed != 0,
+	}
+	for i, cell := range a.Cells {
+		t := &s.Tasks[i]
+		result := TaskResult{Key: t.Key, Label: s.Labels[t.Key], Tags: t.Tags, Planned: cell.Planned, Trials: cell.Trials}
+		result.Judged = slices.ContainsFunc(t.Checks, func(c task.Check) bool { return c.Kind == check.Judge })
+		result.Passes, result.Scores = cell.Tallies()
+		side.Tasks[i] = result
+	}
+	return side
+}
+
+// regrades reports whether two runs hold the same trials, graded twice.
+func (s Side) regrades(other Side) bool {
+	from := func(a, b Side) bool { return a.RegradeOf != "" && (a.RegradeOf == b.Run || a.RegradeOf == b.RegradeOf) }
+	return s.Run != other.Run && (from(s, other) || from(other, s))
+}
+
+// trialThat returns the id of the first trial with an outcome, or "".
+func (r *TaskResult) trialThat(outcome trial.Outcome) string {
+	if i := slices.IndexFunc(r.Trials, func(t store.Trial) bool { return t.Outcome == outcome }); i >= 0 {
+		return r.Trials[i].ID
+	}
+	return ""
+}
+
+// A Standing is how one agent did on the tasks that it is compared on. What is nil is unknown.
+type Standing struct {
+	Run      string         `json:"run"`
+	Agent    string         `json:"agent"`
+	PassRate stats.Estimate `json:"pass_rate"`
+	Score    stats.Estimate `json:"score"`
+
+	// Each task weighs the same in these, and only scored trials count. With no pass, there is no cost for one.
+	CostPerTrial *float64 `json:"usd_per_trial"`
+	CostPerPass  *float64 `json:"usd_per_pass"`
+
+	Seconds *stats.Spread `json:"seconds"`
+}
+
+// standing takes results that each have a scored trial.
+func (s Side) standing(results []*TaskResult) Standing {
+	passes, scores := make([]stats.Tally, len(results)), make([]stats.Tally, len(results))
+	var seconds []float64
+	cost, known := 0.0, true
+	for i, r := range results {
+		passes[i], scores[i] = r.Passes, r.Scores
+		known = known && len(r.Trials) > 0
+		for j := range r.Trials {
+			if t := &r.Trials[j]; t.Outcome != trial.Errored {
+				seconds = append(seconds, t.Elapsed.Seconds())
+				cost, known = cost+t.Spend.USD/float64(r.Passes.Attempts), known && t.Spend.CostKnown()
+			}
+		}
+	}
+	st := Standing{Run: s.Run, Agent: s.Agent, PassRate: stats.Mean(passes), Score: stats.Mean(scores), Seconds: stats.SpreadOf(seconds)}
+	if known {
+		st.CostPerTrial = new(cost / float64(len(results)))
+		if st.PassRate.Value > 0 {
+			st.CostPerPass = new(*st.CostPerTrial / st.PassRate.Value)
+		}
+	}
+	return st
+}

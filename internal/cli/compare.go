@@ -1,0 +1,134 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/trialbox/trialbox/internal/analysis"
+	"github.com/trialbox/trialbox/internal/report"
+	"github.com/trialbox/trialbox/internal/store"
+)
+
+func (a *app) compareCommand() *cobra.Command {
+	var agents []string
+	var margin float64
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "compare RUN [RUN]",
+		Short: "Say whether one agent is better than another",
+		Long: `Compare sets two agents of one run, or two runs, side by side on the tasks that both
+have scored. The first is the baseline. RUN is an id, a prefix of one, or last.
+
+Where there are more agents, --agent chooses: the baseline, and then the candidate.
+With two runs, one --agent names the same agent in both.`,
+		Args:              arguments(cobra.RangeArgs(1, 2)),
+		ValidArgsFunction: a.completeRuns,
+		RunE: func(cmd *cobra.Command, runs []string) error {
+			if !(margin >= 0.1 && margin < 100) {
+				return usageError(cmd, fmt.Errorf("--margin is in points of pass rate, from 0.1 to under 100, not %v; five points is --margin 5", margin))
+			}
+			if len(agents) > 2 || len(agents) == 1 && len(runs) == 1 {
+				return usageError(cmd, errors.New("give --agent twice: the baseline, and then the candidate"))
+			}
+			return a.withStore(cmd.Context(), func(st *store.Store) error {
+				sides, err := loadSides(cmd.Context(), st, runs, agents)
+				if err != nil {
+					return err
+				}
+				details, err := analysis.Compare(sides[0], sides[1], margin/100)
+				if err != nil {
+					return err
+				}
+				if asJSON {
+					return report.ComparisonJSON(a.stdout, details)
+				}
+				return report.Comparison(a.styled(a.stdout), details)
+			})
+		},
+	}
+	cmd.Flags().StringArrayVar(&agents, "agent", nil, "an agent's `name`, as the run's report gives it")
+	cmd.Flags().Float64Var(&margin, "margin", 100*analysis.DefaultMargin, "how many `points` of pass rate a cheaper agent may lose and still be recommended")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print the comparison as JSON")
+	complete(cmd, "agent", cobra.NoFileCompletions)
+	return cmd
+}
+
+// loadSides returns the baseline and the candidate. Where one run or one agent is given, it serves for both.
+func loadSides(ctx context.Context, st *store.Store, runs, agents []string) (sides [2]analysis.Side, err error) {
+	var s analysis.Summary
+	for i := range sides {
+		if i < len(runs) {
+			run, err := st.FindRun(ctx, runs[i])
+			if err != nil {
+				return sides, err
+			}
+			if s, err = analysis.Load(ctx, st, run); err != nil {
+				return sides, err
+			}
+		}
+		var index int
+		switch {
+		case len(agents) > 0:
+			index, err = namedAgent(s, agents[i%len(agents)])
+		case len(runs) == 1:
+			index, err = eitherAgent(s, i)
+		default:
+			index, err = onlyAgent(s)
+		}
+		if err != nil {
+			return sides, err
+		}
+		sides[i] = s.Side(index)
+	}
+	if sides[0].Run == sides[1].Run && sides[0].Agent == sides[1].Agent {
+		return sides, fmt.Errorf("both sides are %s in run %s; name another run or agent", sides[0].Agent, sides[0].Run)
+	}
+	return sides, nil
+}
+
+func namedAgent(s analysis.Summary, name string) (int, error) {
+	i := slices.IndexFunc(s.Agents, func(a analysis.Agent) bool { return a.Name == name })
+	if i < 0 {
+		return 0, fmt.Errorf("run %s has no agent %q; it has %s", s.Run.ID, name, quotedAgents(s))
+	}
+	return i, nil
+}
+
+// eitherAgent finds one side of a run that has two agents, besides any controls.
+func eitherAgent(s analysis.Summary, side int) (int, error) {
+	switch contenders := s.Contenders(); len(contenders) {
+	case 1:
+		return 0, fmt.Errorf("run %s has only one agent; name a second run to compare it with (`trialbox list` shows them)", s.Run.ID)
+	case 2:
+		return contenders[side], nil
+	default:
+		return 0, fmt.Errorf("run %s has %s; choose two with --agent BASELINE --agent CANDIDATE", s.Run.ID, quotedAgents(s))
+	}
+}
+
+// onlyAgent finds a run's one agent, besides any controls.
+func onlyAgent(s analysis.Summary) (int, error) {
+	var found []int
+	for i, a := range s.Agents {
+		if !a.Control() || len(s.Agents) == 1 {
+			found = append(found, i)
+		}
+	}
+	if len(found) != 1 {
+		return 0, fmt.Errorf("run %s has %s; choose with --agent", s.Run.ID, quotedAgents(s))
+	}
+	return found[0], nil
+}
+
+func quotedAgents(s analysis.Summary) string {
+	names := make([]string, len(s.Agents))
+	for i, a := range s.Agents {
+		names[i] = fmt.Sprintf("%q", a.Name)
+	}
+	return strings.Join(names, ", ")
+}
