@@ -25,15 +25,6 @@ func (t *Trial) Grade(ctx context.Context) (Result, error) {
 	return t.host.grade(ctx, t.Task, t.frozen, t.host.sealed(t.Task, t.frozen))
 }
 
-// Regrade runs a task's checks on the stored evidence of a trial that was graded sealed.
-func (h *Host) Regrade(ctx context.Context, spec *task.Task, stored Result) (Result, error) {
-	f, err := thaw(ctx, h.Blobs, stored)
-	if err != nil {
-		return Result{}, err
-	}
-	return h.grade(ctx, spec, f, h.sealed(spec, f))
-}
-
 func (h *Host) grade(ctx context.Context, spec *task.Task, f *frozen, open func(context.Context) (sandbox.Sandbox, error)) (Result, error) {
 	result, end := f.result, f.end()
 	result.Score, result.Checks, result.Flagged = 0, nil, false

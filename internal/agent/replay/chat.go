@@ -32,11 +32,14 @@ type function struct {
 	Arguments json.RawMessage `json:"arguments"`
 }
 
+var errNoTask = errors.New(`the recording names no task; add "task", with the task's id as text or a number`)
+
 // fromChat reads a task's id and its messages, and returns every mistake in them.
 func fromChat(id, messages json.RawMessage) (r recording, mistakes []error) {
-	name := taskName(id)
-	if r.Names = []string{name}; name == "" {
-		mistakes = append(mistakes, errors.New(`the recording names no task; add "task", with the task's id as text or a number`))
+	if name := taskName(id); name != "" {
+		r.Names = []string{name}
+	} else {
+		mistakes = append(mistakes, errNoTask)
 	}
 	var list []json.RawMessage
 	if json.Unmarshal(messages, &list) != nil || len(list) == 0 {

@@ -28,13 +28,17 @@ var errTooLarge = fmt.Errorf("the recordings are larger than %d MiB, the most fo
 
 // A loader gathers recordings, and the mistakes in them.
 type loader struct {
+	taskOptional bool // a recording need not say which task it is of
+
 	recordings []recording
 	mistakes   []error
 	bytesLeft  int64
 }
 
 // load reads the file or folder that name refers to from dir.
-func load(dir, name string) ([]recording, error) {
+func load(dir, name string) ([]recording, error) { return new(loader).load(dir, name) }
+
+func (l *loader) load(dir, name string) ([]recording, error) {
 	root := name
 	if !filepath.IsAbs(name) {
 		root = filepath.Join(dir, name)
@@ -43,7 +47,7 @@ func load(dir, name string) ([]recording, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := loader{bytesLeft: maxBytes}
+	l.bytesLeft = maxBytes
 	for _, file := range files {
 		if err := l.readFile(filepath.Join(root, file), filepath.Join(name, file)); err != nil {
 			return nil, err
@@ -113,7 +117,9 @@ func (l *loader) readFile(path, shownAs string) error {
 		}
 		r, mistakes := parse(doc.text)
 		for _, mistake := range mistakes {
-			refuse(doc.offset, mistake)
+			if !l.taskOptional || !errors.Is(mistake, errNoTask) {
+				refuse(doc.offset, mistake)
+			}
 		}
 		if len(r.Names) == 0 {
 			r.Names, r.Guessed = namesByPlace(path)
