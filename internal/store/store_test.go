@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -182,7 +183,7 @@ func TestTrialRoundTrip(t *testing.T) {
 	want := sampleTrial(run.ID, 1, trial.Failed)
 	ok(s.Record(ctx, want))
 	same(t, "whole", must(s.FindTrial(ctx, want.ID[:5])), want)
-	want.Answer, want.Detail = "", trial.Detail{}
+	want.Detail = trial.Detail{}
 	same(t, "summaries", must(s.Trials(ctx, run.ID)), []Trial{want})
 
 	empty := Trial{ID: TrialID(run.ID, Key{}), Run: run.ID, Started: want.Started}
@@ -203,21 +204,35 @@ func TestRecordedOnce(t *testing.T) {
 	same(t, "kept", must(s.FindTrial(ctx, failed.ID)), failed)
 }
 
+func TestRecordIsAllOrNone(t *testing.T) {
+	ctx, s := t.Context(), create(t, t.TempDir())
+	run := must(s.CreateRun(ctx, samplePlan(), sampleTasks()))
+	first, second := sampleTrial(run.ID, 1, trial.Passed), sampleTrial(run.ID, 2, trial.Passed)
+	same(t, "refused", errors.Is(s.Record(ctx, first, second, first), ErrRecorded), true)
+	same(t, "kept", len(must(s.Trials(ctx, run.ID))), 0)
+}
+
 func TestWithAnswers(t *testing.T) {
 	ctx, s := t.Context(), create(t, t.TempDir())
 	run := must(s.CreateRun(ctx, samplePlan(), sampleTasks()))
 	var trials []Trial
-	var want, got []string
-	for i, size := range []int{shortAnswer + 1, 0, shortAnswer, 1 << 20, 1} {
-		recorded := sampleTrial(run.ID, i+1, trial.Passed)
-		recorded.Answer = strings.Repeat("\xff", size)
-		ok(s.Record(ctx, recorded))
-		trials, want = append(trials, Trial{ID: recorded.ID, Run: run.ID}), append(want, recorded.Answer)
+	sizes := append([]int{maxHeldAnswer + 1, 0, 1 << 20, 1}, slices.Repeat([]int{maxHeldAnswer}, maxHeldAnswers/maxHeldAnswer)...)
+	for i, size := range sizes {
+		trials = append(trials, sampleTrial(run.ID, i+1, trial.Passed))
+		trials[i].Answer = strings.Repeat("\xff", size)
 	}
-	for whole, err := range s.WithAnswers(ctx, trials) {
-		got = append(got, must(whole, err).Answer)
+	ok(s.Record(ctx, trials...))
+
+	read := must(s.Trials(ctx, run.ID))
+	unread := slices.DeleteFunc(slices.Clone(read), func(t Trial) bool { return !t.AnswerUnread })
+	same(t, "two too long, and one with no room", len(unread), 3)
+	whole := 0
+	for got, err := range s.WithAnswers(ctx, read) {
+		if must(got, err).Answer == trials[got.Attempt-1].Answer && !got.AnswerUnread {
+			whole++
+		}
 	}
-	same(t, "answers", got, want)
+	same(t, "whole", whole, len(trials))
 }
 
 func TestLedger(t *testing.T) {

@@ -24,4 +24,5 @@ type Trial struct {
 	Tries   int // 1, and one more for each fault that was tried again
 
 	trial.Result
+	AnswerUnread bool // Answer is empty only because it was left in the store; see [Store.WithAnswers]
 }

@@ -9,10 +9,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
-
-	"github.com/trialbox/trialbox/internal/diagnosis"
-	"github.com/trialbox/trialbox/internal/sandbox"
 )
 
 // summaryColumns hold all of a trial but its id, run, Detail and Answer. summaryValues and trialScanner follow their order.
@@ -31,28 +27,6 @@ func summaryValues(t Trial) []any {
 	}, spendValues(t.Spend)...)
 }
 
-// trialScanner returns a function that reads a row of id and summaryColumns into t, and any further columns into more.
-func trialScanner(t *Trial, more ...any) func(*sql.Rows) error {
-	var started int64
-	var reason, diagnosed sql.RawBytes
-	var unenforced string
-	targets := slices.Concat([]any{
-		&t.ID, &t.Task.Suite, &t.Task.ID, &t.Agent, &t.Attempt, &started, &t.Tries, &t.Outcome, &t.Score, &t.Stop, &t.Fault, &reason,
-		&t.Flagged, &t.Steps, &t.Elapsed, &t.Waited, &unenforced, &t.Spend.Unseen, &diagnosed,
-	}, spendTargets(&t.Spend), more)
-	return func(rows *sql.Rows) error {
-		err := rows.Scan(targets...)
-		t.Started, t.Reason, t.Unenforced = time.Unix(0, started).UTC(), string(reason), nil
-		for resource := range strings.FieldsSeq(unenforced) {
-			t.Unenforced = append(t.Unenforced, sandbox.Resource(resource))
-		}
-		if t.Diagnosis = (diagnosis.Diagnosis{}); err != nil {
-			return err
-		}
-		return json.Unmarshal(diagnosed, &t.Diagnosis)
-	}
-}
-
 // TrialID returns the id that a trial has, or will have once it is recorded.
 func TrialID(runID string, key Key) string {
 	hash := sha256.New()
@@ -63,18 +37,37 @@ func TrialID(runID string, key Key) string {
 	return hex.EncodeToString(hash.Sum(nil)[:6])
 }
 
-// Record stores a trial under its [TrialID], even if ctx has ended. When it returns, the trial is on the disk.
+// Record stores trials under their [TrialID], all or none, even if ctx has ended. When it returns, they are on the disk.
 // It replaces an errored record; for any other, the error matches [ErrRecorded].
-func (s *Store) Record(ctx context.Context, t Trial) error {
+func (s *Store) Record(ctx context.Context, trials ...Trial) error {
+	ctx = context.WithoutCancel(ctx)
+	return s.explain(s.commit(ctx, func(tx *sql.Tx) error {
+		upsert, err := tx.PrepareContext(ctx, upsertSQL("trials", "id, run", summaryColumns+", detail, answer")+" WHERE trials.outcome = 'errored'")
+		if err != nil {
+			return err
+		}
+		defer upsert.Close()
+		for _, t := range trials {
+			if err := record(ctx, upsert, t); err != nil {
+				return err
+			}
+		}
+		return nil
+	}))
+}
+
+func record(ctx context.Context, upsert *sql.Stmt, t Trial) error {
 	detail, err := json.Marshal(t.Detail)
 	if err != nil {
 		return err
 	}
 	id := TrialID(t.Run, t.Key)
-	changed, err := s.change(ctx,
-		upsertSQL("trials", "id, run", summaryColumns+", detail, answer")+" WHERE trials.outcome = 'errored'",
-		slices.Concat([]any{id, t.Run}, summaryValues(t), []any{detail, []byte(t.Answer)})...)
-	if err == nil && !changed {
+	result, err := upsert.ExecContext(ctx, slices.Concat([]any{id, t.Run}, summaryValues(t), []any{detail, []byte(t.Answer)})...)
+	if err != nil {
+		return err
+	}
+	changed, err := result.RowsAffected()
+	if err == nil && changed == 0 {
 		return fmt.Errorf("trial %s is %w", id, ErrRecorded)
 	}
 	return err
@@ -89,20 +82,25 @@ func (s *Store) SaveDiagnosis(ctx context.Context, t Trial) error {
 	return err
 }
 
-// Trials returns a run's trials in no set order, without their Detail and Answer.
+// Trials returns a run's trials in no set order, without their Detail, and with only the answers that take little room.
 func (s *Store) Trials(ctx context.Context, runID string) ([]Trial, error) {
 	var count int
 	if err := s.db.QueryRowContext(ctx, "SELECT count(*) FROM trials WHERE run = $1", runID).Scan(&count); err != nil {
 		return nil, s.explain(err)
 	}
 	trials := make([]Trial, 0, count)
-	t := Trial{Run: runID}
-	scan := trialScanner(&t)
+	t, room := Trial{Run: runID}, maxHeldAnswers
+	var answer sql.NullString
+	scan := trialScanner(&t, &answer)
 	err := s.each(ctx, func(rows *sql.Rows) error {
 		err := scan(rows)
+		if t.Answer, t.AnswerUnread = "", !answer.Valid || len(answer.String) > room; !t.AnswerUnread {
+			t.Answer, room = answer.String, room-len(answer.String)
+		}
 		trials = append(trials, t)
 		return err
-	}, "SELECT id, "+summaryColumns+" FROM trials WHERE run = $1", runID)
+	}, "SELECT id, "+summaryColumns+", CASE WHEN length(answer) > $2 THEN NULL ELSE coalesce(answer, '') END FROM trials WHERE run = $1",
+		runID, maxHeldAnswer)
 	return trials, err
 }
 

@@ -60,6 +60,9 @@ CREATE TABLE trials (
 
 CREATE INDEX trials_by_run ON trials (run, outcome, unseen);
 
+-- Reading a whole run by this index visits each page once, in order.
+CREATE INDEX trials_as_recorded ON trials (run);
+
 CREATE TABLE ledger (
     run   TEXT NOT NULL REFERENCES runs ON DELETE CASCADE,
     agent TEXT NOT NULL,
