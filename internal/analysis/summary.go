@@ -14,7 +14,7 @@ import (
 // A Summary is the results of one run.
 type Summary struct {
 	Run    store.Run
-	Tasks  []task.Task
+	Tasks  []task.Task         // without those that an early decision spared
 	Labels map[task.Key]string // see [task.Labels]
 	Trials []store.Trial       // by task, agent and attempt, in the run's order
 	Agents []Agent             // in the run's order
@@ -49,10 +49,10 @@ func Load(ctx context.Context, st *store.Store, run store.Run) (Summary, error) 
 
 // Summarize takes a run's trials in any order, and its ledger by agent. It changes neither.
 func Summarize(run store.Run, tasks []task.Task, trials []store.Trial, spend map[string]trajectory.Spend) Summary {
-	s := Summary{Run: run, Tasks: tasks, Labels: task.Labels(tasks)}
+	s := Summary{Run: run, Tasks: unspared(run.Plan, tasks), Labels: task.Labels(tasks)}
 	var grid [][]Cell
-	s.Trials, grid = arrange(run.Plan, tasks, trials)
-	groups := groupByTag(tasks)
+	s.Trials, grid = arrange(run.Plan, s.Tasks, trials)
+	groups := groupByTag(s.Tasks)
 	for i, spec := range run.Plan.Agents {
 		a := summarizeAgent(spec, grid[i], spend[spec.Name])
 		a.Slices = slicesOf(groups, grid[i])
@@ -60,7 +60,7 @@ func Summarize(run store.Run, tasks []task.Task, trials []store.Trial, spend map
 		s.Counts = s.plus(a.Counts)
 	}
 	s.JudgeSpend = spend[store.JudgeAccount]
-	s.decide()
+	s.Decision = s.decide(tasks)
 	s.Verdicts, s.Failures = verdicts(s), failures(s)
 	s.Warnings = warnings(s)
 	return s

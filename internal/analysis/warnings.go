@@ -27,6 +27,7 @@ func warnings(s Summary) []string {
 	w := warner{Summary: s, found: []string{}}
 	w.unscored()
 	w.uneven()
+	w.stoppedEarly()
 	w.suspect()
 	w.unenforced()
 	if warning := JudgeWarning(s.Run.Plan); warning != "" {
@@ -102,6 +103,12 @@ func (w *warner) uneven() {
 				w.warn("%s: pass@%d and pass^%[2]d: %s", a.Name, a.Repeats[n-1].K, warning)
 			}
 		}
+	}
+}
+
+func (w *warner) stoppedEarly() {
+	if w.Decision != nil && w.Decision.SavedTrials > 0 {
+		w.warn("the run stopped when one agent was far enough ahead, so the ordinary rates and intervals lean optimistic about its lead; the decision's bounds allow for that")
 	}
 }
 

@@ -13,15 +13,19 @@ import (
 	"github.com/trialbox/trialbox/internal/store"
 )
 
-func reportFormats() []string { return []string{"text", "json"} }
+func reportFormats() []string { return []string{"text", "json", "markdown", "junit", "csv"} }
 
 func (a *app) reportCommand() *cobra.Command {
 	var format string
 	var asJSON bool
+	var gates gateOptions
 	cmd := &cobra.Command{
-		Use:               "report [RUN]",
-		Short:             "Print a run's results",
-		Long:              `Report prints what run printed. RUN is an id, a prefix of one, or last (the default).`,
+		Use:   "report [RUN]",
+		Short: "Print a run's results",
+		Long: `Report prints what run printed. RUN is an id, a prefix of one, or last (the default).
+Asked for a gate, it also exits as run would.`,
+		Example: `  trialbox report --format json > baseline.json
+  trialbox report --baseline baseline.json --must-pass 'refund-*'`,
 		Args:              arguments(cobra.MaximumNArgs(1)),
 		ValidArgsFunction: a.completeRuns,
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -29,34 +33,71 @@ func (a *app) reportCommand() *cobra.Command {
 				format = "json"
 			}
 			if !slices.Contains(reportFormats(), format) {
-				return usageError(cmd, fmt.Errorf("this version has no %q format; use %s", format, strings.Join(reportFormats(), " or ")))
+				return usageError(cmd, fmt.Errorf("this version has no %q format; use one of %s", format, strings.Join(reportFormats(), ", ")))
+			}
+			if err := gates.validate(); err != nil {
+				return usageError(cmd, err)
 			}
 			ctx := cmd.Context()
-			return a.withStore(ctx, func(st *store.Store) error {
-				run, err := st.FindRun(ctx, append(args, "last")[0])
-				if err != nil {
-					return err
-				}
-				return a.printReport(ctx, st, run, format)
-			})
+			return a.withStore(ctx, func(st *store.Store) error { return a.report(ctx, st, append(args, "last")[0], gates, format) })
 		},
 	}
-	cmd.Flags().StringVar(&format, "format", "text", "the `format`: "+strings.Join(reportFormats(), " or "))
+	cmd.Flags().StringVar(&format, "format", "text", "the `format`: "+strings.Join(reportFormats(), ", "))
 	cmd.Flags().BoolVar(&asJSON, "json", false, "the same as --format json")
+	gates.addFlags(cmd)
 	cmd.MarkFlagsMutuallyExclusive("format", "json")
 	complete(cmd, "format", choices(reportFormats()...))
 	return cmd
 }
 
-func (a *app) printReport(ctx context.Context, st *store.Store, run store.Run, format string) error {
-	summary, err := analysis.Load(ctx, st, run)
+func (a *app) report(ctx context.Context, st *store.Store, ref string, gates gateOptions, format string) error {
+	run, err := st.FindRun(ctx, ref)
 	if err != nil {
 		return err
 	}
-	if format == "json" {
-		return report.JSON(ctx, a.stdout, summary, st)
+	if !gates.asked() {
+		return a.printReport(ctx, st, run, format)
 	}
-	return report.Text(a.styled(a.stdout), summary)
+	tasks, err := st.Tasks(ctx, run.ID)
+	if err != nil {
+		return err
+	}
+	conditions, err := gates.conditions(ctx, st, run, tasks)
+	if err != nil {
+		return err
+	}
+	summary, err := a.printGated(ctx, st, run, conditions, format)
+	if err != nil {
+		return err
+	}
+	return exitOf(summary, a.resumeCommand(run, gates))
+}
+
+func (a *app) printReport(ctx context.Context, st *store.Store, run store.Run, format string) error {
+	_, err := a.printGated(ctx, st, run, analysis.Conditions{}, format)
+	return err
+}
+
+// printGated prints a run's results with how they meet some conditions, and returns them.
+func (a *app) printGated(ctx context.Context, st *store.Store, run store.Run, conditions analysis.Conditions, format string) (analysis.Summary, error) {
+	summary, err := analysis.Load(ctx, st, run)
+	if err != nil {
+		return summary, err
+	}
+	summary.ApplyGates(conditions)
+	switch format {
+	case "json":
+		err = report.JSON(ctx, a.stdout, summary, st)
+	case "markdown":
+		err = report.Markdown(a.stdout, summary)
+	case "junit":
+		err = report.JUnit(a.stdout, summary)
+	case "csv":
+		err = report.CSV(ctx, a.stdout, summary, st)
+	default:
+		err = report.Text(a.styled(a.stdout), summary)
+	}
+	return summary, err
 }
 
 // withStore opens the store, which must exist.

@@ -7,13 +7,19 @@ import (
 	"slices"
 
 	"github.com/trialbox/trialbox/internal/run"
+	"github.com/trialbox/trialbox/internal/store"
 )
+
+// resumeCommand spells the command that goes on with a run. Gates are no part of a plan, so it repeats them.
+func (a *app) resumeCommand(run store.Run, gates gateOptions) string {
+	return shellWords(append([]string{"trialbox", "run", "--resume", run.ID}, gates.words()...)...) + a.sharedFlags()
+}
 
 func (o runOptions) validateResume() error {
 	if len(o.plan.Origin.Suites) > 0 {
 		return errors.New("a resumed run keeps its tasks; name no suite")
 	}
-	for _, name := range []string{"agent", "model", "attempts", "task", "tag", "env", "match", "judge"} {
+	for _, name := range []string{"agent", "model", "attempts", "task", "tag", "env", "match", "judge", "until-decided"} {
 		if o.flags.Changed(name) {
 			return fmt.Errorf("a resumed run keeps its plan; drop --%s, or start a new run", name)
 		}

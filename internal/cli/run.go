@@ -1,19 +1,13 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"math"
-	"os"
-	"os/signal"
-	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/trialbox/trialbox/internal/run"
 	"github.com/trialbox/trialbox/internal/store"
 )
 
@@ -29,6 +23,9 @@ type runOptions struct {
 	resume      string
 	retryErrors bool
 	json, quiet bool
+
+	untilDecided bool
+	gates        gateOptions
 
 	flags *pflag.FlagSet
 }
@@ -46,6 +43,8 @@ a matrix. With neither, the reference solutions run.`,
 		Example: `  trialbox run starter
   trialbox run starter --model openai/gpt-5-mini --attempts 3 --budget 2
   trialbox run my-suite --agent terse.yaml --agent careful.yaml --tag language=zh
+  trialbox run my-suite --agent new.yaml --min-pass-rate 80% --baseline baseline.json
+  trialbox run my-suite --agent old.yaml --agent new.yaml --until-decided
   trialbox run --resume last --retry-errors`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			o.flags, o.plan.Origin.Suites = cmd.Flags(), args
@@ -71,6 +70,8 @@ a matrix. With neither, the reference solutions run.`,
 	f.BoolVar(&o.plan.AllowHost, "allow-host", false, "let tasks run the commands in their host section on this machine")
 	f.StringVar(&o.plan.Gateway, "gateway", "", "the `address` at which agents outside a sandbox reach the gateway (default: any loopback port)")
 	f.StringVar(&o.sandbox, "sandbox", "auto", "the `kind` of sandbox: auto or native")
+	f.BoolVar(&o.untilDecided, "until-decided", false, "stop as soon as one of two agents is shown to be better")
+	o.gates.addFlags(cmd)
 	f.StringVar(&o.resume, "resume", "", "finish this `run`: an id, a prefix of one, or last")
 	f.BoolVar(&o.retryErrors, "retry-errors", false, "with --resume, also run the errored trials again")
 	f.BoolVar(&o.json, "json", false, "print the results as JSON")
@@ -83,6 +84,9 @@ a matrix. With neither, the reference solutions run.`,
 }
 
 func (o runOptions) validate() error {
+	if err := o.gates.validate(); err != nil {
+		return err
+	}
 	plan := o.plan
 	switch {
 	case plan.Attempts < 1:
@@ -99,105 +103,10 @@ func (o runOptions) validate() error {
 		return errors.New("--retry-errors goes with --resume RUN")
 	case o.flags.Changed("budget") && plan.Budget == 0:
 		return errors.New("--budget must be above 0; leave it out for no budget")
+	case o.untilDecided && len(o.gates.mustPass) > 0:
+		return errors.New("--until-decided may stop before the tasks of --must-pass; run those apart")
 	case len(plan.Origin.Suites) == 0:
 		return errors.New("name a suite; for a first result, try: trialbox run starter")
 	}
 	return nil
-}
-
-func (a *app) run(ctx context.Context, o runOptions) error {
-	runner := &run.Runner{RetryErrors: o.retryErrors, Warn: func(err error) { a.say("warning: %v", err) }}
-	var err error
-	if o.resume != "" { // so that a mistyped --store makes no new one
-		if err := a.withStore(ctx, func(*store.Store) error { return nil }); err != nil {
-			return err
-		}
-	}
-	if err := refuseStoreInTask(a.storeDir); err != nil {
-		return err
-	}
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // a run outlives whoever was reading its progress
-	if runner.Store, err = store.Create(ctx, a.storeDir); err != nil {
-		return err
-	}
-	defer runner.Store.Close()
-
-	plan := a.planNew
-	if o.resume != "" {
-		plan = a.planResumed
-	}
-	if err := plan(ctx, runner, o); err != nil {
-		return err
-	}
-	release, err := a.equip(ctx, runner)
-	defer release()
-	if err != nil {
-		return err
-	}
-	if o.resume == "" {
-		if runner.Run, err = runner.Store.CreateRun(ctx, runner.Run.Plan, runner.Tasks); err != nil {
-			return err
-		}
-	}
-
-	stopProgress := a.showProgress(runner, o.quiet)
-	err = runner.Execute(ctx)
-	stopProgress()
-	if _, halted := errors.AsType[run.Halt](err); err != nil && !halted {
-		return err
-	}
-	return a.conclude(context.WithoutCancel(ctx), runner, o, err)
-}
-
-func (a *app) planNew(ctx context.Context, runner *run.Runner, o runOptions) (err error) {
-	plan := o.plan
-	plan.Version = version()
-	if plan.Origin.Dir, err = os.Getwd(); err != nil {
-		return err
-	}
-	inputs, err := a.newSource(plan.Origin, runner.Store.Blobs()).load(ctx)
-	if err != nil {
-		return err
-	}
-	if plan.Attempts > maxTrials/(len(inputs.Tasks)*len(inputs.Agents)) {
-		return fmt.Errorf("a run holds at most %d trials; use fewer --attempts, tasks or agents", maxTrials)
-	}
-	plan.Agents = inputs.Agents
-	runner.Run, runner.Tasks = store.Run{Plan: plan}, inputs.Tasks
-	return nil
-}
-
-// conclude prints the results, says what to do next, and gives the exit status.
-func (a *app) conclude(ctx context.Context, runner *run.Runner, o runOptions, halt error) error {
-	format := "text"
-	if o.json {
-		format = "json"
-	}
-	if err := a.printReport(ctx, runner.Store, runner.Run, format); err != nil && halt == nil {
-		return err
-	}
-
-	resume := "trialbox run --resume " + runner.Run.ID + a.sharedFlags()
-	if budget := runner.Run.Plan.Budget; budget > 0 && runner.Progress().Spend.USD >= budget {
-		resume += " --budget DOLLARS"
-	}
-	switch origin := runner.Run.Plan.Origin; {
-	case halt != nil:
-		return exitError{exitIncomplete, fmt.Sprintf("the run is incomplete: %v\nTo finish it: %s", halt, resume)}
-	case runner.Progress().Errored > 0:
-		return exitError{exitIncomplete, "some trials errored and have no score\nOnce the cause is mended: " + resume + " --retry-errors"}
-	case len(origin.Agents)+len(origin.Models) == 0 && !o.quiet:
-		a.say("\nNo model took part in that. To test one, set its key (trialbox doctor lists them) and run:\n\n  trialbox run %s --model openai/gpt-5-mini%s",
-			shellWords(origin.Suites...), a.sharedFlags())
-	}
-	return nil
-}
-
-// someOf lists the first few items, and counts the rest.
-func someOf(items []string) string {
-	const shown = 5
-	if len(items) <= shown {
-		return strings.Join(items, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(items[:shown], ", "), len(items)-shown)
 }

@@ -33,6 +33,7 @@ type Runner struct {
 	Warn func(error)
 
 	tally      tally
+	sequence   *sequence // nil unless the run stops once decided
 	announcing sync.Mutex
 }
 
@@ -44,7 +45,7 @@ type slot struct {
 	errored *store.Trial // the record that it replaces, if any
 }
 
-// Execute returns when every trial has a record, or with the reason why no more were started.
+// Execute returns when every trial that is needed has a record, or with the reason why no more were started.
 // Trials under way then go on if they can; those that cannot are left for a later call.
 func (r *Runner) Execute(ctx context.Context) error {
 	release, err := r.Store.Claim(r.Run.ID)
@@ -66,28 +67,22 @@ func (r *Runner) Execute(ctx context.Context) error {
 
 	scheduling, halt := context.WithCancelCause(ctx)
 	defer halt(nil)
-	queue := make(chan slot)
-	var workers sync.WaitGroup
-	for range min(r.Run.Plan.Parallel, r.Progress().Planned) {
-		workers.Go(func() {
-			for next := range queue {
-				if scheduling.Err() != nil {
-					continue
-				}
-				if err := r.fill(ctx, next); err != nil {
-					halt(err)
-				}
-			}
-		})
-	}
+	seats := make(chan struct{}, r.Run.Plan.Parallel)
+	var running sync.WaitGroup
 	for next := range slots {
-		if scheduling.Err() != nil {
+		seats <- struct{}{}
+		if scheduling.Err() != nil || !r.sequence.admit(next.Task) {
 			break
 		}
-		queue <- next
+		running.Go(func() {
+			if err := r.fill(ctx, next); err != nil {
+				halt(err)
+			}
+			<-seats
+		})
 	}
-	close(queue)
-	workers.Wait()
+	running.Wait()
+	r.spareTheRest()
 	return r.noteHalt(context.WithoutCancel(ctx), context.Cause(scheduling))
 }
 
@@ -102,18 +97,24 @@ func (r *Runner) pending(ctx context.Context) (iter.Seq[slot], error) {
 		return nil, err
 	}
 	byKey := make(map[store.Key]*store.Trial, len(recorded))
+	r.sequence = newSequence(r.Run.Plan, r.Tasks, recorded)
 	var kept []trial.Summary
 	for i := range recorded {
 		byKey[recorded[i].Key] = &recorded[i]
 		if !r.retries(&recorded[i]) {
 			kept = append(kept, recorded[i].Summary)
+			r.sequence.record(recorded[i].Key, recorded[i].Outcome)
 		}
 	}
 	plan := r.Run.Plan
 	r.tally.begin(plan.Trials(len(r.Tasks)), kept, spent)
 
+	planned := r.byRound
+	if r.sequence != nil {
+		planned = r.sequence.byTask
+	}
 	return func(yield func(slot) bool) {
-		for s := range r.planned {
+		for s := range planned {
 			if s.errored = byKey[s.Key]; (s.errored == nil || r.retries(s.errored)) && !yield(s) {
 				return
 			}
@@ -121,9 +122,9 @@ func (r *Runner) pending(ctx context.Context) (iter.Seq[slot], error) {
 	}, nil
 }
 
-// planned yields every trial of the plan, a round of attempts at a time. All agents meet one
+// byRound yields every trial of the plan, a round of attempts at a time. All agents meet one
 // task together, so that a provider's bad hour or an early halt falls on them alike.
-func (r *Runner) planned(yield func(slot) bool) {
+func (r *Runner) byRound(yield func(slot) bool) {
 	plan := r.Run.Plan
 	var round []slot
 	for i := range r.Tasks {
@@ -161,6 +162,7 @@ func (r *Runner) fill(ctx context.Context, s slot) error {
 	r.announcing.Lock()
 	defer r.announcing.Unlock()
 	r.tally.record(record.Summary)
+	r.sequence.record(record.Key, record.Outcome)
 	if r.Announce != nil {
 		r.Announce(record, r.Progress())
 	}

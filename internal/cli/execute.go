@@ -1,0 +1,93 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/trialbox/trialbox/internal/analysis"
+	"github.com/trialbox/trialbox/internal/run"
+	"github.com/trialbox/trialbox/internal/store"
+)
+
+func (a *app) run(ctx context.Context, o runOptions) error {
+	runner := &run.Runner{RetryErrors: o.retryErrors, Warn: func(err error) { a.say("warning: %v", err) }}
+	var err error
+	if o.resume != "" { // so that a mistyped --store makes no new one
+		if err := a.withStore(ctx, func(*store.Store) error { return nil }); err != nil {
+			return err
+		}
+	}
+	if err := refuseStoreInTask(a.storeDir); err != nil {
+		return err
+	}
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // a run outlives whoever was reading its progress
+	if runner.Store, err = store.Create(ctx, a.storeDir); err != nil {
+		return err
+	}
+	defer runner.Store.Close()
+
+	plan := a.planNew
+	if o.resume != "" {
+		plan = a.planResumed
+	}
+	if err := plan(ctx, runner, o); err != nil {
+		return err
+	}
+	release, err := a.equip(ctx, runner)
+	defer release()
+	if err != nil {
+		return err
+	}
+	if o.untilDecided && len(runner.Run.Plan.Schedule) > 0 {
+		return errors.New("--until-decided has nothing to save on recordings; run them all, and read the comparison")
+	}
+	conditions, err := o.gates.conditions(ctx, runner.Store, runner.Run, runner.Tasks)
+	if err != nil {
+		return err
+	}
+	if o.resume == "" {
+		if runner.Run, err = runner.Store.CreateRun(ctx, runner.Run.Plan, runner.Tasks); err != nil {
+			return err
+		}
+	}
+
+	stopProgress := a.showProgress(runner, o.quiet)
+	err = runner.Execute(ctx)
+	stopProgress()
+	if _, halted := errors.AsType[run.Halt](err); err != nil && !halted {
+		return err
+	}
+	return a.conclude(context.WithoutCancel(ctx), runner, o, conditions, err)
+}
+
+// conclude prints the results, says what to do next, and gives the exit status.
+func (a *app) conclude(ctx context.Context, runner *run.Runner, o runOptions, conditions analysis.Conditions, halt error) error {
+	format := "text"
+	if o.json {
+		format = "json"
+	}
+	summary, err := a.printGated(ctx, runner.Store, runner.Run, conditions, format)
+	if err != nil && halt == nil {
+		return err
+	}
+
+	resume := a.resumeCommand(runner.Run, o.gates)
+	if budget := runner.Run.Plan.Budget; budget > 0 && runner.Progress().Spend.USD >= budget {
+		resume += " --budget DOLLARS"
+	}
+	if halt != nil {
+		return exitError{exitIncomplete, fmt.Sprintf("the run is incomplete: %v\nTo finish it: %s", halt, resume)}
+	}
+	if err := exitOf(summary, resume); err != nil {
+		return err
+	}
+	if origin := runner.Run.Plan.Origin; len(origin.Agents)+len(origin.Models) == 0 && !o.quiet {
+		a.say("\nNo model took part in that. To test one, set its key (trialbox doctor lists them) and run:\n\n  trialbox run %s --model openai/gpt-5-mini%s",
+			shellWords(origin.Suites...), a.sharedFlags())
+	}
+	return nil
+}
