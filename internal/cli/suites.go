@@ -30,6 +30,7 @@ type source struct {
 
 func (a *app) newSource(origin store.Origin, blobs blob.Store) source {
 	s := source{Origin: origin, loader: newLoader(blobs)}
+	s.loader.Match = origin.Match
 	if catalog, err := a.catalog(); err == nil { // a broken config is reported when models are needed
 		s.keys = secret.New(catalog.Secrets())
 	}
@@ -47,6 +48,9 @@ func (s source) load(ctx context.Context) (run.Inputs, error) {
 }
 
 func (s source) tasks(ctx context.Context) ([]task.Task, error) {
+	if err := suite.VetMatch(s.Match); err != nil {
+		return nil, err
+	}
 	var all []task.Task
 	var errs []error
 	from := map[task.Key]string{}

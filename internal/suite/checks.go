@@ -61,6 +61,9 @@ func (c *checkReader) read(node *yamlfile.Node) writtenCheck {
 		}
 		written.Kind, written.Settings = name, c.readSettings(name, settings)
 	}
+	if written.Milestone && written.Kind == check.Judge {
+		node.Find("milestone").Refuse("a judge check cannot be a milestone, which is graded after every step; remove milestone")
+	}
 	if ok && written.Kind == "" {
 		node.Refuse("the check has no kind; give it one of: %s", strings.Join(c.names, ", "))
 	}

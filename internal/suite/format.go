@@ -41,6 +41,30 @@ type suiteFields struct {
 	Description string           `json:"description,omitempty" jsonschema:"What the suite is for, for readers of this file."`
 	Defaults    *yamlfile.Node   `json:"defaults,omitempty" jsonschema:"Task fields for every task. A task's own tags, environment and limits merge with these key by key; its other fields replace these."`
 	Tasks       []*yamlfile.Node `json:"tasks,omitempty" jsonschema:"Tasks that need no folder of their own."`
+	Sheet       []*yamlfile.Node `json:"sheet,omitempty" jsonschema:"A spreadsheet whose rows are tasks, or a list of them."`
+	HeldOut     []string         `json:"held_out,omitempty" jsonschema:"Tasks to keep out of tuning: a share such as 30%, or a list of globs on ids. They get the tag split=held-out, and the others split=tuning."`
+}
+
+type sheetFields struct {
+	File      string         `json:"file" form:"text" jsonschema:"An .xlsx, .csv, .tsv or .jsonl file, relative to this one."`
+	Worksheet string         `json:"worksheet,omitempty" jsonschema:"The worksheet, if several could be meant."`
+	Columns   columnNames    `json:"columns,omitzero" jsonschema:"The headers of the columns that have a meaning, where they are not usual ones."`
+	Match     match          `json:"match,omitempty" jsonschema:"How an answer is held to the expected one, in rows that do not say. It takes the place of --match."`
+	Task      *yamlfile.Node `json:"task,omitempty" jsonschema:"Task fields for every row, in whose values {{column}} stands for the row's cell."`
+}
+
+type columnNames struct {
+	ID          string `json:"id,omitempty" jsonschema:"The task's name. The default is the row's number."`
+	Instruction string `json:"instruction,omitempty" jsonschema:"What the agent is asked to do."`
+	Expected    string `json:"expected,omitempty" jsonschema:"The right answer."`
+	Match       string `json:"match,omitempty" jsonschema:"exact, contains, number or meaning."`
+	Split       string `json:"split,omitempty" jsonschema:"held-out or tuning."`
+}
+
+// A rowTask is an inlineTask that needs no id.
+type rowTask struct {
+	ID string `json:"id,omitempty" jsonschema:"The task's name, in place of the row's own."`
+	taskFields
 }
 
 // newFormat returns the rules that hold for a value whatever else its file says.
@@ -49,6 +73,8 @@ func newFormat() *yamlfile.Format {
 	return &yamlfile.Format{Rules: map[reflect.Type]yamlfile.Rules{
 		reflect.TypeFor[suiteFields](): {"name": {Text: validName}},
 		reflect.TypeFor[inlineTask]():  {"id": {Text: validName}},
+		reflect.TypeFor[rowTask]():     {"id": {Text: validName}},
+		reflect.TypeFor[sheetFields](): {"file": {Text: validSheetFile}, "match": oneOf(exact, contains, number, meaning)},
 		reflect.TypeFor[taskFields](): {
 			"instruction": {Prose: true, Text: validInstruction},
 			"scoring":     oneOf(task.Mean, task.Product),
@@ -115,6 +141,13 @@ func validPath(name string) error {
 	}
 	if top, _, _ := strings.Cut(name[1:], "/"); slices.Contains([]string{task.HiddenDir, "/proc", "/dev"}, "/"+top) {
 		return fmt.Errorf("%q is reserved, like all of /%s; choose a path outside it", name, top)
+	}
+	return nil
+}
+
+func validSheetFile(name string) error {
+	if path.IsAbs(name) || strings.ContainsAny(name, `\:`) {
+		return fmt.Errorf("%q is not a relative path; start from this file's folder, with / between names", name)
 	}
 	return nil
 }

@@ -20,6 +20,7 @@ func (l Loader) Schemas() map[string][]byte {
 	inTask := schemas{"checks": newCheckReader(l.Checks, format).schema()}
 	taskSchema := format.Schema(reflect.TypeFor[taskFields](), inTask)
 	inSuite := schemas{"defaults": taskSchema, "tasks": format.Schema(reflect.TypeFor[inlineTask](), inTask)}
+	inSuite["sheet"] = format.Schema(reflect.TypeFor[sheetFields](), schemas{"task": templateSchema(format)})
 
 	documents := make(map[string][]byte)
 	for name, schema := range (schemas{
@@ -36,6 +37,15 @@ func (l Loader) Schemas() map[string][]byte {
 		documents[name] = append(data, '\n')
 	}
 	return documents
+}
+
+// templateSchema names the fields alone, since a placeholder may stand where a number or a fixed value would.
+func templateSchema(format *yamlfile.Format) *jsonschema.Schema {
+	schema := format.Schema(reflect.TypeFor[rowTask](), schemas{"checks": {}})
+	for name, field := range schema.Properties {
+		schema.Properties[name] = &jsonschema.Schema{Description: field.Description}
+	}
+	return schema
 }
 
 func (c *checkReader) schema() *jsonschema.Schema {

@@ -46,12 +46,14 @@ func Select(tasks []task.Task, globs, tags []string) ([]task.Task, error) {
 	return selected, nil
 }
 
-// matches takes an id as it is, too, since one may have brackets in it.
 func matches(t task.Task, glob string) bool {
-	return slices.ContainsFunc([]string{t.ID, t.Suite + "/" + t.ID}, func(name string) bool {
-		matched, _ := path.Match(glob, name)
-		return matched || name == glob
-	})
+	return matchesName(glob, t.ID) || matchesName(glob, t.Suite+"/"+t.ID)
+}
+
+// matchesName takes a name as it is, too, since one may have brackets in it.
+func matchesName(glob, name string) bool {
+	matched, _ := path.Match(glob, name)
+	return matched || name == glob
 }
 
 func hasTags(t task.Task, wanted map[string][]string) bool {

@@ -1,4 +1,4 @@
-// Package suite turns the files that users write into data: tasks, suites, agents and trialbox.yaml.
+// Package suite turns the files that users write into data: tasks, suites, spreadsheets, agents and trialbox.yaml.
 //
 // An error about files has one line for each mistake in any of them, with its place and remedy.
 package suite
@@ -22,11 +22,15 @@ type Loader struct {
 	Checks check.Kinds
 	Agents agent.Kinds
 	Blobs  blob.Store // receives the files of tasks, once all have loaded without a mistake
+
+	// Match is how a spreadsheet's expected answers are matched where no file says. It may be empty.
+	Match string
 }
 
-// Load returns the tasks in a folder, a suite.yaml or a task.yaml. Each belongs to the nearest suite.yaml
-// at or above it, even one outside the given path. A folder's inline tasks come first, as written,
-// then its own task, then its subfolders in name order.
+// Load returns the tasks in a folder, a suite.yaml, a task.yaml or a spreadsheet. Each belongs to the nearest
+// suite.yaml at or above it, even one outside the given path; a spreadsheet does only if that names it.
+// A folder's inline tasks come first, as written, then its spreadsheets' rows, then its own task,
+// then its subfolders in name order.
 func (l Loader) Load(ctx context.Context, given string) ([]task.Task, error) {
 	absolute, err := filepath.Abs(given)
 	if err != nil {
@@ -57,6 +61,7 @@ func (l Loader) LoadFS(ctx context.Context, fsys fs.FS, name string) ([]task.Tas
 
 func (l Loader) load(ctx context.Context, fsys fs.FS, name string, show func(string) string) ([]task.Task, error) {
 	r := &reader{fsys: fsys, show: show, format: newFormat(), ids: map[task.Key]string{}, inherited: inheritedMistakes{}}
+	r.match, _ = matchNamed(l.Match)
 	r.checks = newCheckReader(l.Checks, r.format)
 	r.start(ctx, name)
 	if ctx.Err() != nil {
@@ -67,7 +72,7 @@ func (l Loader) load(ctx context.Context, fsys fs.FS, name string, show func(str
 		return nil, err
 	}
 	if len(r.tasks) == 0 {
-		r.mistakes.Refuse(show(name), "has no tasks; add a folder with a task.yaml in it, or list them under tasks: in suite.yaml")
+		r.mistakes.Refuse(show(name), "has no tasks; add a folder with a task.yaml in it, or list them under tasks: or sheet: in suite.yaml")
 		return nil, r.mistakes.Err()
 	}
 	for _, upload := range r.uploads {

@@ -14,6 +14,8 @@ type suite struct {
 	folder   string
 	defaults draft
 	inline   []*yamlfile.Node
+	sheets   []sheetSource
+	heldOut  holdOut
 	broken   bool // what its defaults were meant to supply is unknown
 }
 
@@ -23,11 +25,37 @@ type draft struct {
 	checks        []writtenCheck
 	folder        string // of its own file
 	own, defaults *yamlfile.Node
+	row           *row // nil unless it comes from a spreadsheet
 }
 
 // find returns the node that sets a field, or nil.
 func (d *draft) find(path ...string) *yamlfile.Node {
 	return cmp.Or(d.own.Find(path...), d.defaults.Find(path...))
+}
+
+// isReadable reports whether a field that the task lacks was left out, rather than lost to another mistake.
+func (d *draft) isReadable() bool {
+	if d.row != nil && d.row.refused {
+		return false
+	}
+	return d.own == nil || d.own.IsMapping()
+}
+
+// place returns where the task is, for a message about another.
+func (d *draft) place() string {
+	if d.row != nil {
+		return d.row.place()
+	}
+	return cmp.Or(d.own.Find("id"), d.own).Place()
+}
+
+// refuse records a mistake in the task as a whole.
+func (d *draft) refuse(format string, args ...any) {
+	if d.row != nil {
+		d.row.refuse(format, args...)
+		return
+	}
+	cmp.Or(d.own.Find("id"), d.own).Refuse(format, args...)
 }
 
 // draft returns a task that says nothing yet.
@@ -52,6 +80,14 @@ func (r *reader) readSuite(f folder) *suite {
 		s.broken = !r.format.Decode(fields.Defaults, "defaults", &s.defaults.taskFields) || s.broken
 		r.readOwnParts(&s.defaults)
 	}
+	for _, node := range fields.Sheet {
+		source := sheetSource{node: node}
+		if r.format.Decode(node, "sheet", &source.sheetFields) {
+			source.File = path.Join(f.name, source.File)
+			s.sheets = append(s.sheets, source)
+		}
+	}
+	s.heldOut = readHoldOut(root.Find("held_out"), fields.HeldOut)
 	return s
 }
 
@@ -62,6 +98,7 @@ func (r *reader) readInlineTasks(ctx context.Context, s *suite) {
 		}
 		d := s.draft(node)
 		r.format.Decode(node, "a task", &d.inlineTask)
+		r.readOwnParts(d)
 		r.add(s, d, nil, nil)
 	}
 }
@@ -79,6 +116,7 @@ func (r *reader) readTaskFolder(f folder, s *suite) {
 	}
 	if d.own != nil {
 		r.format.Decode(d.own, "a task", &d.taskFields)
+		r.readOwnParts(d)
 		r.add(s, d, files, hidden)
 	}
 }
@@ -98,7 +136,7 @@ func (r *reader) readOwnParts(d *draft) {
 }
 
 func (r *reader) add(s *suite, d *draft, files, hidden task.Files) {
-	r.readOwnParts(d)
+	s.heldOut.assign(d)
 	t := task.Task{
 		Key:         task.Key{Suite: s.name, ID: d.ID},
 		Instruction: d.Instruction,
@@ -122,17 +160,16 @@ func (r *reader) add(s *suite, d *draft, files, hidden task.Files) {
 	for _, c := range d.checks {
 		t.Checks = append(t.Checks, c.Check)
 	}
-	if !s.broken && d.own.IsMapping() {
+	if !s.broken && d.isReadable() {
 		r.vetCompleteness(d)
 	}
 	r.vetEnvironment(d, files)
 	r.vetScripts(d, hidden)
 
-	at := cmp.Or(d.own.Find("id"), d.own)
 	if first, taken := r.ids[t.Key]; !taken {
-		r.ids[t.Key] = at.Place()
+		r.ids[t.Key] = d.place()
 	} else if t.ID != "" {
-		at.Refuse("the id %q is already taken by the task at %s; rename one of the two", t.ID, first)
+		d.refuse("the id %q%s is already taken by the task at %s; rename one of the two", t.ID, d.row.inColumn(idRole), first)
 	}
 	r.tasks = append(r.tasks, t.WithDefaults())
 }

@@ -12,20 +12,21 @@ import (
 	"github.com/trialbox/trialbox/internal/yamlfile"
 )
 
-// Checks with needs that their kinds do not state.
+// Kinds of check that rows make, or whose needs the kind does not state.
 const (
+	answerKind = "answer"
 	fileKind   = "file"
 	scriptKind = "script"
 )
 
 // vetCompleteness refuses a task that cannot be attempted, or cannot be failed.
 func (r *reader) vetCompleteness(d *draft) {
-	if d.find("instruction") == nil {
+	if d.Instruction == "" && d.find("instruction") == nil {
 		d.own.Refuse("the task has no instruction; add instruction: with what the agent is to do")
 	}
 	switch {
 	case len(d.checks) == 0:
-		cmp.Or(d.own.Find("checks"), d.own).Refuse("the task has no checks; list at least one under checks:")
+		cmp.Or(d.own.Find("checks"), d.own, d.defaults).Refuse("the task has no checks; list at least one under checks:")
 	case !slices.ContainsFunc(d.checks, func(c writtenCheck) bool { return !c.Optional }):
 		r.refuseField(d, "every check is optional, so doing nothing would pass; remove optional from one", "checks")
 	}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/trialbox/trialbox/internal/sheet"
 	"github.com/trialbox/trialbox/internal/task"
 	"github.com/trialbox/trialbox/internal/yamlfile"
 )
@@ -17,6 +18,7 @@ type reader struct {
 	show   func(name string) string // a name in fsys, as the user knows it
 	format *yamlfile.Format
 	checks *checkReader
+	match  match // the command line's
 
 	tasks     []task.Task
 	ids       map[task.Key]string // where each task is
@@ -114,8 +116,10 @@ func (r *reader) start(ctx context.Context, name string) {
 	case partOf(path.Base(name)) == taskPart:
 		f := r.list(path.Dir(name))
 		r.readTaskFolder(f, r.suiteOf(f))
+	case sheet.Is(name):
+		r.readSheetAlone(ctx, name)
 	default:
-		r.mistakes.Refuse(r.show(name), "is not a suite or a task; name a folder, a suite.yaml or a task.yaml")
+		r.mistakes.Refuse(r.show(name), "is not a suite or a task; name a folder, a suite.yaml, a task.yaml, or an .xlsx, .csv, .tsv or .jsonl file")
 	}
 }
 
@@ -144,6 +148,10 @@ func (r *reader) suiteOf(start folder) *suite {
 func (r *reader) walk(ctx context.Context, f folder, s *suite, followLinks bool) {
 	if f.has(suitePart) {
 		r.readInlineTasks(ctx, s)
+		for _, source := range s.sheets {
+			r.readSheet(ctx, s, source)
+		}
+		defer s.heldOut.vet()
 	}
 	r.readTaskFolder(f, s)
 	for _, entry := range f.entries {

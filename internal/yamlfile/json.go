@@ -44,6 +44,9 @@ func (n *Node) appendJSON(out []byte) (_ []byte, ok bool) {
 // appendScalar writes as text all that JSON would not itself read as a null, a boolean or a number:
 // dates, no, 007 and +4930123 among them. Only .5 gains its 0.
 func (n *Node) appendScalar(out []byte) (_ []byte, ok bool) {
+	if n.json {
+		return append(out, n.text...), true
+	}
 	if !n.bare {
 		return appendString(out, n.text), true
 	}

@@ -22,6 +22,7 @@ type Mistakes struct {
 type mistake struct {
 	place
 	message string
+	source  string // of the values that were filled in there, if any
 }
 
 // A place is a file as the user knows it and, unless line is 0, a position in it.
@@ -30,9 +31,15 @@ type place struct {
 	line, column int
 }
 
+// wholeRow is the column of a place whose line is a spreadsheet's row.
+const wholeRow = -1
+
 func (p place) String() string {
-	if p.line == 0 {
+	switch {
+	case p.line == 0:
 		return p.path
+	case p.column == wholeRow:
+		return fmt.Sprintf("%s: row %d", p.path, p.line)
 	}
 	return fmt.Sprintf("%s:%d:%d", p.path, p.line, p.column)
 }
@@ -40,6 +47,11 @@ func (p place) String() string {
 // Refuse records a mistake in a file or folder as a whole. The message gives problem and remedy.
 func (m *Mistakes) Refuse(path, format string, args ...any) {
 	m.add(place{path: path}, format, args...)
+}
+
+// RefuseRow records a mistake in a row of a spreadsheet or, if row is 0, in all of it.
+func (m *Mistakes) RefuseRow(path string, row int, format string, args ...any) {
+	m.add(place{path, row, wholeRow}, format, args...)
 }
 
 // Unreadable records that the file system would not give up a file or folder.
@@ -51,21 +63,41 @@ func (m *Mistakes) Unreadable(path string, err error) {
 }
 
 func (m *Mistakes) add(at place, format string, args ...any) {
-	m.list = append(m.list, mistake{at, fmt.Sprintf(format, args...)})
+	m.list = append(m.list, mistake{place: at, message: fmt.Sprintf(format, args...)})
 }
 
 // Err returns nil, or an error with one line for each distinct mistake, in order of file and position.
+// Past the first hundred it only counts them.
 func (m *Mistakes) Err() error {
-	const longestLine = 1000
-	slices.SortFunc(m.list, func(a, b mistake) int {
+	const longestLine, mostLines = 1000, 100
+	order := func(a, b mistake) int {
 		return cmp.Or(cmp.Compare(a.path, b.path), a.line-b.line, a.column-b.column, cmp.Compare(a.message, b.message))
-	})
+	}
+	slices.SortStableFunc(m.list, order)
 	m.list = slices.Compact(m.list)
-	errs := make([]error, len(m.list))
-	for i, each := range m.list {
-		errs[i] = errors.New(plain.Line(fmt.Sprintf("%s: %s", each.place, each.message), longestLine))
+	var errs []error
+	for rest := m.list; len(rest) > 0; {
+		same := 1
+		for same < len(rest) && order(rest[0], rest[same]) == 0 {
+			same++
+		}
+		errs, rest = append(errs, errors.New(plain.Line(rest[0].describe(same-1), longestLine))), rest[same:]
+	}
+	if len(errs) > mostLines {
+		errs = append(errs[:mostLines], fmt.Errorf("and %d more", len(errs)-mostLines))
 	}
 	return errors.Join(errs...)
+}
+
+// describe says a mistake that a number of other sources also lead to.
+func (m mistake) describe(others int) string {
+	switch {
+	case m.source == "":
+		return fmt.Sprintf("%s: %s", m.place, m.message)
+	case others == 0:
+		return fmt.Sprintf("%s: for %s, %s", m.place, m.source, m.message)
+	}
+	return fmt.Sprintf("%s: for %s and %d more, %s", m.place, m.source, others, m.message)
 }
 
 // quote shows what a user typed, briefly enough to leave room for the remedy.

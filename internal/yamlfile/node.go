@@ -5,17 +5,22 @@
 // position and a remedy.
 package yamlfile
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+)
 
 // A Node is a value in a file, with aliases and merge keys resolved.
 // A struct field of type *Node receives its value undecoded.
 type Node struct {
 	place    place
 	mistakes *Mistakes
+	source   string // of what was filled in at or below it
 
 	shape   shape
 	text    string // of a scalar
 	bare    bool   // the scalar is not quoted, a block or tagged as text
+	json    bool   // the scalar was filled in with JSON
 	comment string // what follows a bare scalar on its line, from the #
 	items   []*Node
 	entries []entry
@@ -36,7 +41,9 @@ type entry struct {
 }
 
 // Refuse records a mistake at the node. The message gives problem and remedy.
-func (n *Node) Refuse(format string, args ...any) { n.mistakes.add(n.place, format, args...) }
+func (n *Node) Refuse(format string, args ...any) {
+	n.mistakes.list = append(n.mistakes.list, mistake{n.place, fmt.Sprintf(format, args...), n.source})
+}
 
 // Place returns where the node is, as path:line:column.
 func (n *Node) Place() string { return n.place.String() }

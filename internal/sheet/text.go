@@ -1,0 +1,23 @@
+package sheet
+
+import (
+	"bytes"
+	"strings"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// decode reads UTF-8, or what a byte-order mark declares.
+func decode(data []byte) (string, []Mistake) {
+	text, _, err := transform.Bytes(transform.Chain(unicode.BOMOverride(transform.Nop), encoding.UTF8Validator), data)
+	if err != nil || bytes.IndexByte(text, 0) >= 0 {
+		return "", mistakef(0, `is not text in UTF-8; save it again as UTF-8 (in Excel, "CSV UTF-8") or as .xlsx`)
+	}
+	return unixLines(string(text)), nil
+}
+
+func unixLines(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
+}

@@ -1,0 +1,95 @@
+package sheet
+
+import (
+	"archive/zip"
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/xuri/excelize/v2"
+)
+
+var errTooLarge = errors.New("too large")
+
+// A workbook is an open .xlsx file.
+type workbook struct {
+	*excelize.File
+
+	from1904     bool // the epoch of its dates
+	uncalculated bool // its writer asks that formulas be calculated on opening
+	formats      map[int]numberFormat
+}
+
+func readWorkbook(data []byte, options Options) (*Table, []Mistake) {
+	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+	if err != nil {
+		return nil, mistakef(0, "is not an .xlsx workbook, or has a password; open it, and save it as .xlsx with no password")
+	}
+	var size uint64
+	for _, part := range archive.File {
+		if size += min(part.UncompressedSize64, maxBytes+1); size > maxBytes {
+			return nil, mistakef(0, "unzips to more than %d MiB, the most for a spreadsheet; split it, or remove its pictures", maxBytes>>20)
+		}
+	}
+	file, err := excelize.OpenReader(bytes.NewReader(data), excelize.Options{UnzipSizeLimit: maxBytes, UnzipXMLSizeLimit: maxBytes})
+	if err != nil {
+		return nil, unreadable(err)
+	}
+	defer file.Close()
+	w := &workbook{File: file, formats: map[int]numberFormat{}}
+	if properties, err := file.GetWorkbookProps(); err == nil && properties.Date1904 != nil {
+		w.from1904 = *properties.Date1904
+	}
+	if calculation, err := file.GetCalcProps(); err == nil && calculation.FullCalcOnLoad != nil {
+		w.uncalculated = *calculation.FullCalcOnLoad
+	}
+	return w.table(options)
+}
+
+func unreadable(err error) []Mistake {
+	if errors.Is(err, errTooLarge) {
+		return tooLarge()
+	}
+	return mistakef(0, "is a damaged workbook: %v; open it, and save it again as .xlsx", err)
+}
+
+// table reads the named worksheet, or else the only visible one whose header is as expected.
+func (w *workbook) table(options Options) (*Table, []Mistake) {
+	names := slices.DeleteFunc(w.GetSheetList(), func(name string) bool {
+		if options.Worksheet != "" {
+			return !strings.EqualFold(strings.TrimSpace(name), strings.TrimSpace(options.Worksheet))
+		}
+		visible, _ := w.GetSheetVisible(name) // the name is the workbook's own
+		return !visible
+	})
+	if len(names) == 0 && options.Worksheet != "" {
+		return nil, mistakef(0, "has no worksheet %q; name one of %s", options.Worksheet, quoted(w.GetSheetList()))
+	}
+	var fitting []string
+	var chosen grid
+	var top header
+	for _, name := range names {
+		g, err := w.grid(name)
+		if err != nil {
+			return nil, unreadable(fmt.Errorf("worksheet %q: %w", name, err))
+		}
+		// One known name may be a word in some notes. Two make a table, however many another has.
+		switch h := g.findHeader(options.Known); {
+		case len(g) == 0:
+		case fitting == nil || min(h.known, 2) > min(top.known, 2):
+			fitting, chosen, top = []string{name}, g, h
+		case min(h.known, 2) == min(top.known, 2):
+			fitting = append(fitting, name)
+		}
+	}
+	if len(fitting) > 1 {
+		return nil, mistakef(0, "has several worksheets that could be meant: %s; choose one with worksheet: in suite.yaml, or hide the others", quoted(fitting))
+	}
+	return chosen.table(top)
+}
+
+func quoted(names []string) string {
+	return `"` + strings.Join(names, `", "`) + `"`
+}

@@ -1,0 +1,120 @@
+package suite
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/binary"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/trialbox/trialbox/internal/yamlfile"
+)
+
+const (
+	splitTag = "split"
+	twinTag  = "twin"
+
+	heldOut = "held-out"
+	tuning  = "tuning"
+)
+
+// A holdOut divides a suite's tasks into those to tune on and those held out.
+type holdOut struct {
+	node  *yamlfile.Node // nil if suite.yaml holds none out
+	share float64        // from 0 to 1
+	globs []string
+
+	assigned []assignment
+	twins    map[string]assignment // the first with each twin tag
+	partial  bool                  // a mistake kept some tasks from being assigned
+}
+
+type assignment struct{ id, split string }
+
+func readHoldOut(node *yamlfile.Node, values []string) holdOut {
+	if len(values) == 0 {
+		return holdOut{}
+	}
+	digits, percent := strings.CutSuffix(values[0], "%")
+	share, err := strconv.ParseFloat(strings.TrimSpace(digits), 64)
+	switch {
+	case len(values) > 1 || !percent && (err != nil || node.Items() != nil):
+		return holdOut{node: node, globs: values}
+	case percent && err == nil && 0 < share && share < 100:
+		return holdOut{node: node, share: share / 100}
+	}
+	node.Refuse("held_out cannot be %s; write a share above 0%% and below 100%%, like 30%%, or a list of ids, like [refund-*]", brief(values[0]))
+	return holdOut{}
+}
+
+// assign sets a task's split tag, if its suite or its spreadsheet has a split. What the task itself says comes first.
+func (h *holdOut) assign(d *draft) {
+	column := d.row.inColumn(splitRole)
+	if h.node == nil && column == "" {
+		return
+	}
+	twin := d.Tags[twinTag]
+	split := h.choose(d.ID, twin)
+	if own := d.Tags[splitTag]; own != "" {
+		if split = splitNamed(own); split == "" {
+			d.refuse("the split %s%s is unknown; write %s or %s", brief(own), column, heldOut, tuning)
+			return
+		}
+	}
+	switch first, seen := h.twins[twin]; {
+	case twin == "":
+	case !seen:
+		h.twins = with(h.twins, twin, assignment{d.ID, split})
+	case first.split != split:
+		d.refuse("the task is %s, but its twin %s is %s; hold out both or neither", split, first.id, first.split)
+	}
+	d.Tags = with(maps.Clone(d.Tags), splitTag, split)
+	h.assigned = append(h.assigned, assignment{d.ID, split})
+}
+
+// with sets a key in a map that may be nil.
+func with[V any](m map[string]V, key string, value V) map[string]V {
+	if m == nil {
+		m = map[string]V{}
+	}
+	m[key] = value
+	return m
+}
+
+// choose depends on no other task, so that adding one moves none. A change to the hash would move users' tasks.
+func (h *holdOut) choose(id, twin string) string {
+	sum := sha256.Sum256([]byte(cmp.Or(twin, id)))
+	position := float64(binary.BigEndian.Uint32(sum[:])) / (1 << 32)
+	if position < h.share || slices.ContainsFunc(h.globs, func(glob string) bool { return matchesName(glob, id) }) {
+		return heldOut
+	}
+	return tuning
+}
+
+func splitNamed(name string) string {
+	switch {
+	case isAmong(name, []string{heldOut, "holdout", "test", "留出", "留出集", "测试", "测试集"}):
+		return heldOut
+	case isAmong(name, []string{tuning, "tune", "train", "training", "dev", "validation", "调优", "调优集", "训练", "训练集", "验证集"}):
+		return tuning
+	}
+	return ""
+}
+
+// vet refuses a held_out that does nothing, or leaves nothing. It needs all the suite's tasks to be assigned.
+func (h *holdOut) vet() {
+	if h.node == nil || h.partial || len(h.assigned) == 0 {
+		return
+	}
+	for i, glob := range h.globs {
+		if !slices.ContainsFunc(h.assigned, func(a assignment) bool { return matchesName(glob, a.id) }) {
+			h.node.Elements()[i].Refuse("%s matches no task's id; mend it, or remove it", brief(glob))
+			return
+		}
+	}
+	if !slices.ContainsFunc(h.assigned, func(a assignment) bool { return a.split != h.assigned[0].split }) {
+		h.node.Refuse("every task would be %s; change held_out so that both parts have tasks, or list the ids to hold out", h.assigned[0].split)
+	}
+}
