@@ -121,21 +121,19 @@ type Split struct {
 	TuningOnly bool     `json:"tuning_only"` // a gain is shown on the tuning tasks, and not on the others
 }
 
+// heldOut accepts the tag's value as people write it: "held-out", "Held out", "held_out" or "heldout".
+func (m Match) heldOut() bool {
+	words := strings.FieldsFunc(m.Candidate.Tags["split"], func(r rune) bool { return !unicode.IsLetter(r) })
+	return strings.EqualFold(strings.Join(words, ""), "heldout")
+}
+
 func splitOf(matches []Match, alpha float64) *Split {
-	var tuning, heldOut []stats.Pair
-	for _, m := range matches {
-		// People also write "Held out", "held_out" and "heldout".
-		words := strings.FieldsFunc(m.Candidate.Tags["split"], func(r rune) bool { return !unicode.IsLetter(r) })
-		if strings.EqualFold(strings.Join(words, ""), "heldout") {
-			heldOut = append(heldOut, m.Passes())
-		} else {
-			tuning = append(tuning, m.Passes())
-		}
-	}
-	if len(tuning) == 0 || len(heldOut) == 0 {
+	heldOut := slices.DeleteFunc(slices.Clone(matches), func(m Match) bool { return !m.heldOut() })
+	if len(heldOut) == 0 || len(heldOut) == len(matches) {
 		return nil
 	}
-	s := Split{Tuning: contrast(tuning, alpha), HeldOut: contrast(heldOut, alpha)}
+	tuning := slices.DeleteFunc(slices.Clone(matches), Match.heldOut)
+	s := Split{Tuning: contrast(pairsOf(tuning, Match.Passes), alpha), HeldOut: contrast(pairsOf(heldOut, Match.Passes), alpha)}
 	s.TuningOnly = s.Tuning.Verdict == stats.Better && s.HeldOut.Verdict != stats.Better
 	return &s
 }

@@ -58,7 +58,7 @@ func MatchTasks(baseline, candidate Side) (Matching, error) {
 			others[r.Key] = &candidate.Tasks[i]
 		}
 	}
-	var m Matching
+	m := Matching{Matches: make([]Match, 0, len(others))}
 	regraded := baseline.regrades(candidate)
 	for i := range baseline.Tasks {
 		a := &baseline.Tasks[i]

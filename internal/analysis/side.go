@@ -92,7 +92,7 @@ type Standing struct {
 // standing takes results that each have a scored trial.
 func (s Side) standing(results []*TaskResult) Standing {
 	passes, scores := make([]stats.Tally, len(results)), make([]stats.Tally, len(results))
-	var seconds []float64
+	seconds := make([]float64, 0, len(results))
 	cost, known := 0.0, true
 	for i, r := range results {
 		passes[i], scores[i] = r.Passes, r.Scores

@@ -46,7 +46,7 @@ func splitSentence(s analysis.Split) string {
 	case s.TuningOnly:
 		return fmt.Sprintf("%s: the change of %s on %s could be chance.", yellow("The gain is shown only on the tuning tasks"), change, heldOut)
 	case s.HeldOut.Verdict == stats.Inconclusive:
-		return fmt.Sprintf("On %s alone the change is %s, which could be chance.", heldOut, change)
+		return fmt.Sprintf("On %s alone it is inconclusive, at %s.", heldOut, change)
 	default:
 		return fmt.Sprintf("On %s alone it is %s, by %s.", heldOut, s.HeldOut.Verdict, inPoints(s.HeldOut.Difference.Value))
 	}
@@ -73,7 +73,7 @@ func powerSentences(p analysis.Power, tasks int) string {
 }
 
 func savingSentence(s analysis.Saving, cheap, dear string) string {
-	saves := fmt.Sprintf("costs %s%% less than %s", percent(s.Share), dear)
+	saves := fmt.Sprintf("is %s%% cheaper than %s", percent(s.Share), dear)
 	switch {
 	case s.MayLose == 0:
 		return fmt.Sprintf("%s %s: it %s, and is shown to be no worse.", green("Choose"), cheap, saves)
@@ -81,6 +81,6 @@ func savingSentence(s analysis.Saving, cheap, dear string) string {
 		return fmt.Sprintf("%s %s: it %s, and is at most %s points worse, within the margin of %s.",
 			green("Choose"), cheap, saves, exactPoints(s.MayLose), exactPoints(s.Margin))
 	default:
-		return fmt.Sprintf("%s %s, but may be up to %s worse; the margin for recommending it is %s.", cheap, saves, inPoints(s.MayLose), exactPoints(s.Margin))
+		return fmt.Sprintf("On cost: %s %s, but may be up to %s worse, where the margin is %s.", cheap, saves, inPoints(s.MayLose), exactPoints(s.Margin))
 	}
 }

@@ -17,6 +17,11 @@ func (p *page) verdicts(s analysis.Summary) {
 	for _, saving := range advisable(v.Savings) {
 		p.paragraph(indent, savingSentence(saving, name(saving.Agent), name(saving.InsteadOf)))
 	}
+	for _, c := range v.Comparisons {
+		for _, warning := range c.Warnings {
+			p.paragraph(indent+yellow("▲")+" ", "comparing "+name(c.Candidate.Agent)+": "+warning)
+		}
+	}
 }
 
 // advisable keeps one recommendation: the last, which on the frontier is the cheapest.
@@ -94,11 +99,6 @@ func (p *page) comparisons(all []analysis.Comparison) {
 		}
 		p.heading("Against "+shorten(name(all[0].Baseline.Agent), 40), "with intervals widened to hold together at 95%")
 		p.table(&t)
-	}
-	for _, c := range all {
-		for _, warning := range c.Warnings {
-			p.paragraph(indent+yellow("▲")+" ", "comparing "+name(c.Candidate.Agent)+": "+warning)
-		}
 	}
 }
 

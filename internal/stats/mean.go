@@ -17,7 +17,7 @@ type Tally struct {
 // according to how much the tasks differ. It stays within 0 and 1, and is never a point.
 // For scores between 0 and 1, which vary less than passes do, it errs on the wide side.
 func Mean(tasks []Tally) Estimate {
-	var samples []sample
+	samples := make([]sample, 0, len(tasks))
 	for _, t := range tasks {
 		if t.Attempts > 0 {
 			samples = append(samples, sample{t.Sum / float64(t.Attempts), float64(t.Attempts)})

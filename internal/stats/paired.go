@@ -74,8 +74,8 @@ type differences struct {
 }
 
 func differencesOf(pairs []Pair) differences {
-	var d differences
-	var sizes []float64
+	d := differences{sums: make([]float64, 0, len(pairs))}
+	sizes := make([]float64, 0, len(pairs))
 	index := map[string]int{}
 	for _, pair := range pairs {
 		i, seen := index[pair.Cluster]
