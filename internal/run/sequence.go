@@ -108,7 +108,7 @@ func (r *Runner) spareTheRest() {
 	plan := &r.Run.Plan
 	attempts := make(map[string]int, s.begun)
 	for _, t := range s.tasks[:s.begun] {
-		attempts[t.Key.String()] = plan.Attempts
+		attempts[t.String()] = plan.Attempts
 	}
 	plan.Schedule = map[string]map[string]int{plan.Agents[0].Name: attempts, plan.Agents[1].Name: attempts}
 

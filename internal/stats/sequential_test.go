@@ -19,7 +19,9 @@ func TestEvidence(t *testing.T) {
 	}
 }
 
-func TestOrderNeverChanges(t *testing.T) { near(t, "order", Order(7, 8), []int{4, 1, 3, 7, 5, 0, 2, 6}) }
+func TestOrderNeverChanges(t *testing.T) {
+	near(t, "order", Order(7, 8), []int{4, 1, 3, 7, 5, 0, 2, 6})
+}
 
 func TestSequentialIsTwoSidedAndStaysDecided(t *testing.T) {
 	pass, fail := Tally{1, 1}, Tally{0, 1}
