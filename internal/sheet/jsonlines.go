@@ -14,11 +14,14 @@ func readJSONLines(data []byte, _ Options) (*Table, []Mistake) {
 	if mistakes != nil {
 		return nil, mistakes
 	}
+	if strings.HasPrefix(strings.TrimSpace(text), "[") {
+		return nil, mistakef(0, "is a JSON list; write one object on each line, with no brackets or commas between them")
+	}
 	lines := jsonLines{indexes: map[string]int{}}
 	number, cells := 0, 0
 	for line := range strings.Lines(text) {
 		number++
-		if line = strings.TrimSpace(strings.TrimPrefix(line, "\ufeff")); line == "" {
+		if line = strings.TrimSpace(strings.TrimPrefix(line, "\ufeff")); line == "" || isFence(line) {
 			continue
 		}
 		row, mistake := lines.read(line)

@@ -17,13 +17,17 @@ type record struct {
 	gridRow
 
 	line    int
-	cutJSON bool // a field opens JSON that it does not close
+	cutJSON bool // a field opens JSON that it does not close, so later quotes are that JSON's
+}
+
+func (r record) isBlank() bool {
+	return r.mistake == "" && (r.filled() == 0 || len(r.cells) == 1 && isFence(r.cells[0].Text))
 }
 
 // records returns those that are not blank, stopping at the limit or once past maxCells.
 func (s scanner) records(limit int) (records []record) {
 	for number, cells := 1, 0; s.rest != "" && len(records) < limit && cells <= maxCells; number++ {
-		if r := s.record(); r.mistake != "" || r.filled() > 0 {
+		if r := s.record(); !r.isBlank() {
 			r.Number = number
 			records, cells = append(records, r), cells+len(r.cells)
 		}
@@ -52,7 +56,7 @@ func (s *scanner) record() record {
 
 // field reads up to the next delimiter or line end that is outside quotes.
 func (s *scanner) field(r *record) (text string, ok bool) {
-	if inside, quoted := strings.CutPrefix(strings.TrimLeft(s.rest, " "), `"`); quoted {
+	if inside, quoted := strings.CutPrefix(strings.TrimLeft(s.rest, " "), `"`); quoted && !r.cutJSON {
 		end := closingQuote(inside)
 		if end < 0 {
 			return "", false

@@ -18,6 +18,12 @@ func decode(data []byte) (string, []Mistake) {
 	return unixLines(string(text)), nil
 }
 
+// isFence reports whether a line is one of those around a table that was copied from a chat.
+func isFence(line string) bool {
+	language, fenced := strings.CutPrefix(strings.TrimSpace(line), "```")
+	return fenced && strings.Trim(language, "abcdefghijklmnopqrstuvwxyz") == ""
+}
+
 func unixLines(text string) string {
 	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 }

@@ -53,7 +53,7 @@ func (c columnNames) byRole() map[role]string {
 // knownNames returns the test of whether text is a header that means something to this table.
 func (t *table) knownNames() func(string) bool {
 	names := t.template.names()
-	for role, mapped := range t.sheetFields.Columns.byRole() {
+	for role, mapped := range t.Headers.byRole() {
 		names = slices.Concat(names, role.synonyms(), []string{mapped})
 	}
 	known := map[string]bool{}
@@ -69,7 +69,7 @@ func (t *table) knownNames() func(string) bool {
 
 func (t *table) findRoles() (ok bool) {
 	t.roles, ok = map[role]sheet.Column{}, true
-	mapping := t.sheetFields.Columns.byRole()
+	mapping := t.Headers.byRole()
 	mapped := slices.Collect(maps.Values(mapping))
 	for role, header := range mapping {
 		if header == "" {
@@ -86,7 +86,7 @@ func (t *table) findRoles() (ok bool) {
 
 // findBySynonym passes over the mapped columns and, where several fit, those that the template has a use for.
 func (t *table) findBySynonym(role role, mapped []string) (ok bool) {
-	fitting := slices.DeleteFunc(slices.Clone(t.Table.Columns), func(c sheet.Column) bool { return !role.fits(c.Name) || isAmong(c.Name, mapped) })
+	fitting := slices.DeleteFunc(slices.Clone(t.Columns), func(c sheet.Column) bool { return !role.fits(c.Name) || isAmong(c.Name, mapped) })
 	if len(fitting) > 1 {
 		fitting = slices.DeleteFunc(fitting, func(c sheet.Column) bool { return isAmong(c.Name, t.template.names()) })
 	}
@@ -104,7 +104,7 @@ func (t *table) findBySynonym(role role, mapped []string) (ok bool) {
 func (t *table) findTags() {
 	t.tags = map[string]sheet.Column{}
 	taken := slices.Collect(maps.Values(t.roles))
-	for _, c := range t.Table.Columns {
+	for _, c := range t.Columns {
 		if !slices.Contains(taken, c) && !instructionRole.fits(c.Name) && !expectedRole.fits(c.Name) {
 			t.tags[strings.NewReplacer(" ", "_", "-", "_", "=", "_").Replace(strings.ToLower(c.Name))] = c
 		}
@@ -112,11 +112,11 @@ func (t *table) findTags() {
 }
 
 func (t *table) columnNamed(header string) (sheet.Column, bool) {
-	i := slices.IndexFunc(t.Table.Columns, func(c sheet.Column) bool { return sheet.Fold(c.Name) == sheet.Fold(header) })
+	i := slices.IndexFunc(t.Columns, func(c sheet.Column) bool { return sheet.Fold(c.Name) == sheet.Fold(header) })
 	if i < 0 {
 		return sheet.Column{}, false
 	}
-	return t.Table.Columns[i], true
+	return t.Columns[i], true
 }
 
 // columnFor returns the column that a placeholder names, by its header or else its role.
@@ -130,7 +130,7 @@ func (t *table) columnFor(name string) (sheet.Column, bool) {
 
 func (t *table) headers() string {
 	var names []string
-	for _, c := range t.Table.Columns {
+	for _, c := range t.Columns {
 		names = append(names, brief(c.Name))
 	}
 	return some(names, 12)

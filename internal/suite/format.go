@@ -48,7 +48,7 @@ type suiteFields struct {
 type sheetFields struct {
 	File      string         `json:"file" form:"text" jsonschema:"An .xlsx, .csv, .tsv or .jsonl file, relative to this one."`
 	Worksheet string         `json:"worksheet,omitempty" jsonschema:"The worksheet, if several could be meant."`
-	Columns   columnNames    `json:"columns,omitzero" jsonschema:"The headers of the columns that have a meaning, where they are not usual ones."`
+	Headers   columnNames    `json:"columns,omitzero" jsonschema:"The headers of the columns that have a meaning, where they are not usual ones."`
 	Match     match          `json:"match,omitempty" jsonschema:"How an answer is held to the expected one, in rows that do not say. It takes the place of --match."`
 	Task      *yamlfile.Node `json:"task,omitempty" jsonschema:"Task fields for every row, in whose values {{column}} stands for the row's cell."`
 }

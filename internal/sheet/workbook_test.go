@@ -1,0 +1,121 @@
+package sheet_test
+
+import (
+	"archive/zip"
+	"errors"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/xuri/excelize/v2"
+
+	"github.com/trialbox/trialbox/internal/sheet"
+)
+
+const first = "Sheet1"
+
+// workbook returns a file with a title, a header in row 3 and two rows, after any change.
+func workbook(t testing.TB, change func(*excelize.File) error) string {
+	f := excelize.NewFile()
+	err := errors.Join(
+		f.SetCellStr(first, "B1", "Cases"), f.MergeCell(first, "B1", "C1"), f.SetSheetRow(first, "B3", &[]any{"id", "answer"}),
+		f.SetSheetRow(first, "B4", &[]any{"a", "x"}), f.SetCellStr(first, "B6", "b"))
+	if change != nil {
+		err = errors.Join(err, change(f))
+	}
+	var file strings.Builder
+	if err := errors.Join(err, f.Write(&file)); err != nil {
+		t.Fatal(err)
+	}
+	return file.String()
+}
+
+func addWorksheet(f *excelize.File, name string, top ...any) error {
+	_, err := f.NewSheet(name)
+	return errors.Join(err, f.SetSheetRow(name, "A1", &top), f.SetCellStr(name, "A2", "z"))
+}
+
+func TestWorksheets(t *testing.T) {
+	const top = "B=id|C=answer|\n4 a|x|\n"
+	another := func(f *excelize.File) error { return addWorksheet(f, "More", "id", "answer") }
+	for _, test := range []struct {
+		name, worksheet string
+		change          func(*excelize.File) error
+		want            string
+	}{
+		{"plain", "", nil, top + "6 b||"},
+		{"merged", "", func(f *excelize.File) error { return f.MergeCell(first, "C4", "C6") }, top + "6 b|x|"},
+		{"hidden row", "", func(f *excelize.File) error { return f.SetRowVisible(first, 6, false) }, top + "!6 is hidden or filtered out, so it is unclear whether it counts"},
+		{"notes", "", func(f *excelize.File) error { return addWorksheet(f, "Notes", "id", "names the task") }, top + "6 b||"},
+		{"hidden worksheet", "", func(f *excelize.File) error { return errors.Join(another(f), f.SetSheetVisible("More", false)) }, top + "6 b||"},
+		{"two", "", another, `!0 has several worksheets that could be meant: "Sheet1", "More"`},
+		{"chosen", "more", another, "A=id|B=answer|\n2 z||"},
+		{"missing", "Less", another, `!0 has no worksheet "Less"`},
+	} {
+		got := show(read("f.xlsx", workbook(t, test.change), sheet.Options{Worksheet: test.worksheet, Known: known}))
+		if diff := cmp.Diff(test.want, got); diff != "" {
+			t.Errorf("%s (-want +got):\n%s", test.name, diff)
+		}
+	}
+}
+
+func TestWorkbookCells(t *testing.T) {
+	type formula string
+	const february1 = 45323
+	for _, test := range []struct {
+		value, format any // the format is a built-in id or a code
+		text, doubt   string
+	}{
+		{"007", 0, "007", ""},
+		{7, "000", "007", ""},
+		{1.1, 2, "1.10", ""},
+		{0.30000000000000004, 0, "0.3", ""},
+		{0.15, 9, "15%", ""},
+		{-1200.5, `"$"#,##0.00`, "-$1,200.50", ""},
+		{123456789012, 11, "123456789012", ""},
+		{true, 0, "TRUE", ""},
+		{february1, 14, "2024-02-01", ""},
+		{february1, "dd/mm/yyyy", "2024-02-01", ""},
+		{february1, "d mmmm yyyy", "1 February 2024", ""},
+		{february1 + 0.5, "yyyy-mm-dd", "2024-02-01 12:00:00", ""},
+		{0.5, "hh:mm", "12:00", ""},
+		{february1, 16, "2024-02-01", `shows "1-Feb" but holds the date`},
+		{3.14159, 2, "3.14159", `shows "3.14" but holds 3.14159`},
+		{-5, "0;[Red]0", "-5", `shows "5" but holds -5`},
+		{1234567890123456789, 0, "1234567890123460000", "is a number of more than 15 digits"},
+		{formula("1+1"), 0, "", "has a formula with no saved result"},
+	} {
+		content := workbook(t, func(f *excelize.File) error {
+			if text, ok := test.value.(formula); ok {
+				return f.SetCellFormula(first, "C6", string(text))
+			}
+			var style excelize.Style
+			if code, ok := test.format.(string); ok {
+				style.CustomNumFmt = &code
+			} else {
+				style.NumFmt = test.format.(int)
+			}
+			id, err := f.NewStyle(&style)
+			return errors.Join(err, f.SetCellValue(first, "C6", test.value), f.SetCellStyle(first, "C6", "C6", id))
+		})
+		table, mistakes := read("f.xlsx", content, sheet.Options{})
+		if mistakes != nil {
+			t.Fatal(mistakes)
+		}
+		if got := table.Rows[1].Cell(table.Columns[1]); got.Text != test.text || !strings.HasPrefix(got.Doubt, test.doubt) || test.doubt == "" && got.Doubt != "" {
+			t.Errorf("%v as %v is %+v, want %q and the doubt %q", test.value, test.format, got, test.text, test.doubt)
+		}
+	}
+}
+
+func TestWorkbookIsRefusedBeforeItIsUnzipped(t *testing.T) {
+	var file strings.Builder
+	archive := zip.NewWriter(&file)
+	_, err := archive.CreateRaw(&zip.FileHeader{Name: "xl/worksheets/sheet1.xml", UncompressedSize64: 1 << 30})
+	if err := errors.Join(err, archive.Close()); err != nil {
+		t.Fatal(err)
+	}
+	if got := show(read("f.xlsx", file.String(), sheet.Options{})); !strings.HasPrefix(got, "!0 unzips to more than 64 MiB") {
+		t.Error(got)
+	}
+}
