@@ -20,7 +20,7 @@ type group struct {
 	tasks      []int // indexes
 }
 
-// groupByTag leaves out tags that group nothing: those that are the same for every task, or differ for nearly all.
+// groupByTag leaves out tags that group nothing: those that are the same for every task, differ for nearly all, or only pair twins.
 func groupByTag(tasks []task.Task) []group {
 	byTag, tagged := map[string]map[string][]int{}, map[string]int{}
 	for i, t := range tasks {
@@ -37,7 +37,7 @@ func groupByTag(tasks []task.Task) []group {
 		values := byTag[tag]
 		allSame := len(values) == 1 && tagged[tag] == len(tasks)
 		nearlyUnique := 4*len(values) >= 3*tagged[tag]
-		if allSame || nearlyUnique {
+		if allSame || nearlyUnique || tag == twinTag {
 			continue
 		}
 		for _, value := range slices.Sorted(maps.Keys(values)) {
