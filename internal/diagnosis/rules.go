@@ -24,7 +24,7 @@ var (
 	readsState  = regexp.MustCompile(`\b(state|changed)\b`)
 	waits       = regexp.MustCompile(`(?i)sleep|wait`)
 	shellWrite  = regexp.MustCompile(`(?m)(^|[^0-9&=>-])>>? *[^&\s=]|\bsed -i|(^|[;&|] *|\bdo +)(mv|cp|rm|touch) `)
-	shellTest   = regexp.MustCompile(`\b(diff|cmp|test|assert)\b|\bgrep -q`)
+	shellTest   = regexp.MustCompile(`\b(diff|cmp|test|assert)\b|\bgrep -q|> */dev/null`)
 )
 
 // A failure is a failed trial, as the rules see it. Each rule returns its finding, or nil.

@@ -25,7 +25,7 @@ var (
 
 	success = regexp.MustCompile(`(?i)^\W*(all )?(done|finished|completed?|fixed)\W*($|[,:–—-])|\bsuccessfully\b|\b(all|the) tests (now )?pass|` +
 		`\b(I|we)('ve| have)?( now| also)? ` + done + `\b|\b(has|have) (now |all )?been ` + done + `\b|\b(is|are) (now |all )?(done|complete|fixed)\b|` +
-		`已经?(全部|成功|为您|为你|帮你|帮您)?` + doneZH + `|已经?[将把].{1,40}` + doneZH + `|(完成|[做改写办]好|搞定)了|^(任务|全部)?完成$`)
+		`已经?(全部|成功|为您|为你|帮你|帮您)?` + doneZH + `($|[^的])|已经?[将把].{1,40}` + doneZH + `|(完成|[做改写办]好|搞定)了|^(任务|全部)?完成$`)
 	hedge = regexp.MustCompile(`(?i)\b(not|no|never|nothing|none|if|once|when|whether|until|should|would|will|may|might)\b|n't|[?？]|[未没吗]|如果|是否|一旦`)
 
 	trouble = regexp.MustCompile(`(?i)\b(errors?|fail(s|ed|ure)?|unable|sorry|unfortunately|denied|refused|rejected|can ?not|could not|not able|not yet|` +

@@ -11,6 +11,7 @@ import (
 
 	"github.com/trialbox/trialbox/internal/blob"
 	"github.com/trialbox/trialbox/internal/check"
+	"github.com/trialbox/trialbox/internal/diagnosis"
 	"github.com/trialbox/trialbox/internal/sandbox"
 	"github.com/trialbox/trialbox/internal/store"
 	"github.com/trialbox/trialbox/internal/task"
@@ -58,13 +59,41 @@ func TrialJSON(ctx context.Context, w io.Writer, st *store.Store, t store.Trial)
 		Caveats     []string           `json:"caveats"`
 		Enforced    []sandbox.Resource `json:"enforced"`
 		Checks      []check.Result     `json:"checks"`
+		Diagnosis   diagnosisDoc       `json:"diagnosis"`
 		Changes     []change           `json:"changes"`
 		State       *check.States      `json:"state"`
 		Events      []trajectory.Event `json:"events"`
 	}{
 		jsonFormat, t.Run, newTrialDoc(t, s.label), t.AnswerCut, s.task.Instruction, s.task.Grading, list(s.task.Caveats),
-		list(t.Enforced), list(t.Checks), list(s.changes), state, list(s.events),
+		list(t.Enforced), list(t.Checks), newDiagnosisDoc(t.Diagnosis), list(s.changes), state, list(s.events),
 	})
+}
+
+type diagnosisDoc struct {
+	Findings   []findingDoc        `json:"findings"`
+	LabelledBy *string             `json:"labelled_by"`
+	Tools      []diagnosis.ToolUse `json:"tools"`
+	Milestones *diagnosis.Progress `json:"milestones"`
+}
+
+type findingDoc struct {
+	Cause         diagnosis.Cause `json:"cause"`
+	Layer         diagnosis.Layer `json:"layer"`
+	Steps         []int           `json:"steps"`
+	Tool          *string         `json:"tool"`
+	Evidence      string          `json:"evidence"`
+	ModelLabelled bool            `json:"model_labelled"`
+}
+
+func newDiagnosisDoc(d diagnosis.Diagnosis) diagnosisDoc {
+	doc := diagnosisDoc{Findings: []findingDoc{}, LabelledBy: nullIfEmpty(d.LabelledBy), Tools: list(d.Tools)}
+	for _, f := range d.Findings {
+		doc.Findings = append(doc.Findings, findingDoc{f.Cause, f.Cause.Layer(), list(f.Steps), nullIfEmpty(f.Tool), f.Evidence, f.ModelLabelled})
+	}
+	if d.Milestones.Total > 0 {
+		doc.Milestones = &d.Milestones
+	}
+	return doc
 }
 
 func readStory(ctx context.Context, st *store.Store, t store.Trial) (story, error) {

@@ -20,15 +20,19 @@ const (
 	longQuote   = 120
 )
 
+const (
+	quoteMargin = indent + indent + "│ "
+	quoteWidth  = pageWidth - 2*len(indent) - 2
+)
+
 // quote writes untrusted text beside a bar, so that it cannot pass for part of the report, and without
 // its middle if it is longer than limit. If style is not nil, it chooses the style of each line of text.
 func (p *page) quote(text string, limit int, style func(line string) func(string) string) {
-	const margin = indent + indent + "│ "
 	text = strings.TrimRight(strings.ReplaceAll(plain.Text(text), "\t", "    "), "\n")
 	type row struct{ text, source string }
 	var rows []row
 	for line := range strings.Lines(text) {
-		for part := range strings.SplitSeq(wrap(strings.TrimSuffix(line, "\n"), pageWidth-len([]rune(margin))), "\n") {
+		for part := range strings.SplitSeq(wrap(strings.TrimSuffix(line, "\n"), quoteWidth), "\n") {
 			rows = append(rows, row{part, line})
 		}
 	}
@@ -37,7 +41,7 @@ func (p *page) quote(text string, limit int, style func(line string) func(string
 			if style != nil {
 				r.text = style(r.source)(r.text)
 			}
-			p.line(dim(margin) + r.text)
+			p.line(dim(quoteMargin) + r.text)
 		}
 	}
 	if cut := len(rows) - limit; cut > 1 {
@@ -48,11 +52,16 @@ func (p *page) quote(text string, limit int, style func(line string) func(string
 	write(rows)
 }
 
-// said writes a label and, below it, untrusted text. With no text it writes nothing.
+// prose is quote for text that was written to be read.
+func (p *page) prose(text string, limit int) {
+	p.quote(reflow(plain.Text(text), quoteWidth), limit, nil)
+}
+
+// said writes a label and, below it, untrusted prose. With no text it writes nothing.
 func (p *page) said(label, text string, limit int) {
 	if strings.TrimSpace(text) != "" {
 		p.line(indent + label)
-		p.quote(text, limit, nil)
+		p.prose(text, limit)
 	}
 }
 
@@ -61,7 +70,7 @@ func (p *page) trajectory(instruction string, events []trajectory.Event) {
 		instruction, events = events[0].Message.Text, events[1:]
 	}
 	p.heading("Instruction", "")
-	p.quote(instruction, longQuote, nil)
+	p.prose(instruction, longQuote)
 
 	n := narrator{page: p, answered: map[trajectory.ToolRequest]int{}}
 	for _, e := range events {
@@ -106,10 +115,13 @@ func (n *narrator) event(e trajectory.Event) {
 		n.modelCall(e.ModelCall)
 	case e.ToolCall != nil:
 		n.toolCall(e.ToolCall)
+	case e.Milestone != nil:
+		n.paragraph(indent+green("milestone reached")+"  ", name(e.Milestone.Name))
 	case e.Note != nil:
 		n.said(yellow(name(string(e.Note.Kind))), e.Note.Text, shortQuote)
-	case e.Log != nil:
-		n.said(dim("standard error"), e.Log.Text, shortQuote)
+	case e.Log != nil && strings.TrimSpace(e.Log.Text) != "":
+		n.line(indent + dim("standard error"))
+		n.quote(e.Log.Text, shortQuote, nil)
 	case e.End != nil:
 		n.heading("End", "at "+duration(e.At))
 		n.fact("stop", string(e.End.Stop))

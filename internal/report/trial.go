@@ -33,6 +33,7 @@ func Trial(ctx context.Context, w io.Writer, st *store.Store, t store.Trial) err
 	}
 	p.state(s.states)
 	p.checks(t.Checks)
+	p.diagnosis(t.Diagnosis)
 	p.outcome(s)
 	return p.writeTo(w)
 }
@@ -113,6 +114,11 @@ func checkNotes(c check.Result) string {
 	}
 	if c.Optional {
 		notes = append(notes, "optional")
+	}
+	if c.ReachedAt > 0 {
+		notes = append(notes, fmt.Sprint("milestone reached at step ", c.ReachedAt))
+	} else if c.Milestone {
+		notes = append(notes, "milestone never reached")
 	}
 	if c.Flagged {
 		notes = append(notes, "flagged: the check itself misbehaved")
