@@ -1,0 +1,175 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"sync"
+
+	"github.com/spf13/cobra"
+	"github.com/tidwall/gjson"
+
+	"github.com/trialbox/trialbox/internal/audit"
+	"github.com/trialbox/trialbox/internal/blob"
+	"github.com/trialbox/trialbox/internal/model"
+	"github.com/trialbox/trialbox/internal/plain"
+	"github.com/trialbox/trialbox/internal/report"
+	"github.com/trialbox/trialbox/internal/store"
+	"github.com/trialbox/trialbox/internal/task"
+	"github.com/trialbox/trialbox/internal/trajectory"
+)
+
+const maxRepeats = 1000
+
+type checkOptions struct {
+	plan        store.Plan // which is never stored
+	repeats     int
+	agent       string
+	json, quiet bool
+}
+
+func (a *app) checkCommand() *cobra.Command {
+	var o checkOptions
+	cmd := &cobra.Command{
+		Use:   "check SUITE...",
+		Short: "Find out whether the tasks themselves are sound",
+		Long: `Check tries each task before any money is spent on it. The solution must pass every
+time; doing nothing, stock answers and forged results must fail; nothing hidden may
+be readable from inside; and some check must notice a spoilt result.
+
+An error makes a task unsound, and the exit status 1. A note does not. Nothing is
+stored, and no model is called unless you name a judge.`,
+		Example: `  trialbox check starter
+  trialbox check my-suite --agent my-suite/agent.yaml --repeats 10
+  trialbox check cases.xlsx --match meaning --judge openai/gpt-5-mini`,
+		Args: arguments(cobra.MinimumNArgs(1)),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			switch o.plan.Origin.Suites = args; {
+			case o.repeats < 1 || o.repeats > maxRepeats:
+				return usageError(cmd, fmt.Errorf("--repeats must be from 1 to %d", maxRepeats))
+			case o.plan.Parallel < 1 || o.plan.Parallel > maxParallel:
+				return usageError(cmd, fmt.Errorf("--parallel must be from 1 to %d", maxParallel))
+			}
+			return a.check(cmd.Context(), o)
+		},
+		ValidArgsFunction: cobra.FixedCompletions(shippedSuites(), cobra.ShellCompDirectiveDefault),
+	}
+	f, origin := cmd.Flags(), &o.plan.Origin
+	f.SortFlags = false
+	f.StringArrayVar(&origin.Tasks, "task", nil, "only tasks whose id matches this `glob` (repeatable)")
+	f.StringArrayVar(&origin.Tags, "tag", nil, "only tasks with this tag, as `KEY=VALUE` (repeatable)")
+	f.IntVar(&o.repeats, "repeats", 3, "how many times each solution must pass")
+	f.IntVar(&o.plan.Parallel, "parallel", 4, "tasks at a time")
+	f.StringVar(&o.agent, "agent", "", "lint the tools as this agent `file` describes them")
+	f.StringVar(&o.plan.Judge, "judge", "", "try judge checks too, with this model, as `PROVIDER/NAME`")
+	f.StringVar(&origin.Match, "match", "", "`how` a spreadsheet's expected answers are matched, where it does not say: exact, contains, number or meaning")
+	f.StringArrayVar(&o.plan.Env, "env", nil, "give sandboxes the variable of this `name` (repeatable)")
+	f.BoolVar(&o.plan.AllowHost, "allow-host", false, "let tasks run the commands in their host section on this machine")
+	f.BoolVar(&o.json, "json", false, "print the findings as JSON")
+	f.BoolVar(&o.quiet, "quiet", false, "show no progress")
+	complete(cmd, "match", choices("exact", "contains", "number", "meaning"))
+	return cmd
+}
+
+func (a *app) check(ctx context.Context, o checkOptions) (err error) {
+	if o.plan.Origin.Dir, err = os.Getwd(); err != nil {
+		return err
+	}
+	scratch, err := os.MkdirTemp("", "trialbox-check-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+
+	source := a.newSource(o.plan.Origin, blob.Folder(scratch))
+	tasks, taskErr := source.tasks(ctx)
+	descriptions, agentErr := source.toolDescriptions(ctx, o.agent)
+	if err := errors.Join(taskErr, agentErr); err != nil {
+		return err
+	}
+	host, catalog, release, err := a.newHost(ctx, o.plan, blob.Folder(scratch))
+	defer release()
+	if err != nil {
+		return err
+	}
+	if err := a.admitHostCommands(&o.plan, tasks); err != nil {
+		return err
+	}
+	if o.plan.Judge != "" {
+		judge := &talliedCaller{}
+		if judge.Caller, err = catalog.Client(o.plan.Judge); err != nil {
+			return fmt.Errorf("--judge: %w", err)
+		}
+		host.Judge = judge
+		defer func() { a.say("Judge: %s, cost %s", plain.Count(judge.spend.Calls, "call"), report.Cost(judge.spend)) }()
+	}
+
+	auditor := audit.Auditor{Host: host, Repeats: o.repeats, Parallel: o.plan.Parallel, Descriptions: descriptions, Announce: a.checkProgress(tasks, o.quiet)}
+	results, err := auditor.Audit(ctx, tasks)
+	if err != nil {
+		return err
+	}
+	return a.concludeCheck(results, o.json)
+}
+
+// toolDescriptions returns those that an agent gives in place of the tools' own.
+func (s source) toolDescriptions(ctx context.Context, agent string) (map[string]string, error) {
+	if agent == "" {
+		return nil, nil
+	}
+	named, err := s.resolvedAgent(ctx, agent)
+	descriptions := map[string]string{}
+	for name, description := range gjson.GetBytes(named.Settings, "tools").Map() {
+		descriptions[name] = description.Str
+	}
+	return descriptions, err
+}
+
+func (a *app) checkProgress(tasks []task.Task, quiet bool) func(audit.Result) {
+	done := 0
+	return func(r audit.Result) {
+		verdict := "sound"
+		if r.Fault != "" {
+			verdict = "fault"
+		} else if !r.Sound {
+			verdict = "unsound"
+		}
+		if done++; !quiet {
+			a.say("[%d/%d] %-7s %s", done, len(tasks), verdict, plain.Line(r.Task, 60))
+		}
+	}
+}
+
+func (a *app) concludeCheck(results []audit.Result, asJSON bool) error {
+	write, to := report.Audit, a.styled(a.stdout)
+	if asJSON {
+		write, to = report.AuditJSON, a.stdout
+	}
+	switch err := write(to, results); {
+	case err != nil:
+		return err
+	case slices.ContainsFunc(results, func(r audit.Result) bool { return r.Fault != "" }):
+		return exitError{exitIncomplete, "some tasks met a fault that is not theirs, and were not checked to the end"}
+	case slices.ContainsFunc(results, audit.Result.Unsound):
+		return exitError{status: exitFailed}
+	}
+	return nil
+}
+
+// A talliedCaller adds up what its calls cost.
+type talliedCaller struct {
+	model.Caller
+
+	mu    sync.Mutex
+	spend trajectory.Spend
+}
+
+func (c *talliedCaller) Call(ctx context.Context, req model.Request) (model.Reply, error) {
+	reply, err := c.Caller.Call(ctx, req)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.spend = c.spend.Plus(reply.Record.Spend)
+	return reply, err
+}
