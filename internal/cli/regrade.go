@@ -76,7 +76,13 @@ func (a *app) regrade(ctx context.Context, st *store.Store, o regradeOptions) er
 		return fmt.Errorf("run %s has no recorded trial to grade; start a new run", old.ID)
 	}
 
-	r := &run.Regrader{Store: st, Of: old, Tasks: before.Tasks, Trials: before.Trials, Plan: old.Plan, Parallel: o.parallel}
+	r := &run.Regrader{Store: st, Of: old, Plan: old.Plan, Parallel: o.parallel}
+	if r.Tasks, err = st.Tasks(ctx, old.ID); err != nil { // a summary leaves out what an early decision spared
+		return err
+	}
+	if r.Trials, err = st.Trials(ctx, old.ID); err != nil {
+		return err
+	}
 	if err := a.planRegrade(ctx, r, o); err != nil {
 		return err
 	}
@@ -198,7 +204,7 @@ func (a *app) seatJudgeAgain(r *run.Regrader, catalog *model.Catalog) error {
 		r.Judge = client
 	case len(judged) == 0:
 	case r.Plan.Judge == "":
-		return errors.New("a model must judge " + someOf(slices.Compact(judged)) + "; name one with --judge PROVIDER/NAME")
+		return errors.New("a model must judge " + someOf(slices.Compact(slices.Sorted(slices.Values(judged)))) + "; name one with --judge PROVIDER/NAME")
 	default:
 		return fmt.Errorf("--judge: %w", err)
 	}
