@@ -67,9 +67,12 @@ func tagColumns(tasks []task.Task) ([]string, map[task.Key][]string) {
 
 // appendTrialCells leaves empty what is unknown.
 func appendTrialCells(row []string, t *store.Trial) []string {
-	var score, stop, input, cached, output, cost string
+	var score, stop, cause, input, cached, output, cost string
 	if t.Outcome != trial.Errored {
 		score, stop = decimal(t.Score), string(t.Stop)
+	}
+	if t.Outcome == trial.Failed {
+		cause = string(t.Diagnosis.Primary().Cause)
 	}
 	if usage := t.Spend.Usage; t.Spend.UsageKnown() {
 		input, cached, output = strconv.FormatInt(usage.Input(), 10), strconv.FormatInt(usage.CacheRead, 10), strconv.FormatInt(usage.Output, 10)
@@ -79,12 +82,10 @@ func appendTrialCells(row []string, t *store.Trial) []string {
 	}
 	return append(row,
 		textCell(t.Run), textCell(t.ID), textCell(t.Task.Suite), textCell(t.Task.ID), textCell(t.Agent), strconv.Itoa(t.Attempt),
-		string(t.Outcome), score, stop, string(t.Fault), textCell(t.Reason), textCell(diagnosed(t)),
+		string(t.Outcome), score, stop, string(t.Fault), textCell(t.Reason), cause,
 		strconv.Itoa(t.Steps), input, cached, output, cost,
 		t.Started.UTC().Format(time.DateTime), decimal(inSeconds(t.Elapsed)), textCell(t.Answer))
 }
-
-func diagnosed(*store.Trial) string { return "" }
 
 // decimal writes a number in full, with no exponent.
 func decimal(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }

@@ -10,7 +10,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/trialbox/trialbox/internal/analysis"
-	"github.com/trialbox/trialbox/internal/store"
+	"github.com/trialbox/trialbox/internal/plain"
 	"github.com/trialbox/trialbox/internal/trial"
 )
 
@@ -19,8 +19,11 @@ func Markdown(w io.Writer, s analysis.Summary) error {
 	var c comment
 	c.block("## Trialbox: " + headline(s))
 	c.gates(s.Gates)
+	c.verdicts(s)
 	c.results(s.Agents)
-	c.list(len(s.Warnings), func(i int) string { return "⚠️ " + prose(s.Warnings[i]) })
+	c.warnings(s)
+	c.flips(s)
+	c.failureGroups(s.Failures)
 	c.trials(s, "Failed trials", trial.Failed)
 	c.trials(s, "Errored trials", trial.Errored)
 	_, err := fmt.Fprintf(w, "%sRun %s of %s: %s. Intervals are 95%%.\n",
@@ -35,15 +38,15 @@ func headline(s analysis.Summary) string {
 	}
 	switch failed, unsettled := count(analysis.GateFailed), count(analysis.GateInconclusive); {
 	case !s.Complete():
-		return fmt.Sprintf("incomplete, with %d of %d trials scored", s.Scored, s.Planned)
+		return fmt.Sprintf("incomplete, with %d of %s scored", s.Scored, plain.Count(s.Planned, "trial"))
 	case failed > 0:
-		return fmt.Sprintf("%d of %d gates failed", failed, len(s.Gates))
+		return fmt.Sprintf("%d of %s failed", failed, plain.Count(len(s.Gates), "gate"))
 	case unsettled > 0:
-		return fmt.Sprintf("%d of %d gates inconclusive", unsettled, len(s.Gates))
+		return fmt.Sprintf("%d of %s inconclusive", unsettled, plain.Count(len(s.Gates), "gate"))
 	case len(s.Gates) > 0:
 		return "every gate passed"
 	default:
-		return fmt.Sprintf("%d of %d trials passed", s.Passed, s.Planned)
+		return fmt.Sprintf("%d of %s passed", s.Passed, plain.Count(s.Planned, "trial"))
 	}
 }
 
@@ -67,8 +70,30 @@ func (c *comment) gates(all []analysis.Gate) {
 	})
 }
 
+func (c *comment) verdicts(s analysis.Summary) {
+	var items []string
+	if s.Decision != nil {
+		items = append(items, prose(decision(s.Decision)))
+	}
+	for _, v := range s.Verdicts.Comparisons {
+		item := verdictSentence(v.Contrast, code(v.Baseline.Agent), code(v.Candidate.Agent))
+		if v.Split != nil {
+			item += " " + splitSentence(*v.Split)
+		}
+		items = append(items, item+" "+powerSentences(v.Power, v.Tasks))
+	}
+	for _, saving := range advisable(s.Verdicts.Savings) {
+		items = append(items, savingSentence(saving, code(saving.Agent), code(saving.InsteadOf)))
+	}
+	if len(items) > 0 {
+		c.block("### Verdict")
+	}
+	c.list(len(items), func(i int) string { return unstyled(items[i]) })
+}
+
 func (c *comment) results(agents []analysis.Agent) {
 	header := []string{"Agent", "Pass rate", "Score", "Passed", "Scored", "Errored", "Planned", "Cost", "Median time (95th percentile)"}
+	c.block("### Results")
 	c.table(header, len(agents), func(i int) []string {
 		a := agents[i]
 		return []string{
@@ -79,24 +104,14 @@ func (c *comment) results(agents []analysis.Agent) {
 	})
 }
 
-func unstyled(s string) string { return strings.TrimSpace(ansi.Strip(s)) }
-
-func (c *comment) trials(s analysis.Summary, title string, outcome trial.Outcome) {
-	all := withOutcome(s.Trials, outcome)
-	c.foldedTable(title, []string{"Trial", "Task", "Agent", "Attempt", "Reason"}, len(all), func(i int) []string {
-		t := all[i]
-		return []string{code(t.ID), code(s.Labels[t.Task]), code(t.Agent), strconv.Itoa(t.Attempt), code(t.Reason)}
-	})
-}
-
-// withOutcome puts every first attempt before any second, so that one task cannot fill a list.
-func withOutcome(trials []store.Trial, outcome trial.Outcome) []*store.Trial {
-	var all []*store.Trial
-	for i := range trials {
-		if trials[i].Outcome == outcome {
-			all = append(all, &trials[i])
+func (c *comment) warnings(s analysis.Summary) {
+	all := slices.Clone(s.Warnings)
+	for _, v := range s.Verdicts.Comparisons {
+		for _, warning := range v.Warnings {
+			all = append(all, "comparing "+v.Candidate.Agent+": "+warning)
 		}
 	}
-	slices.SortStableFunc(all, func(a, b *store.Trial) int { return a.Attempt - b.Attempt })
-	return all
+	c.list(len(all), func(i int) string { return "⚠️ " + prose(all[i]) })
 }
+
+func unstyled(s string) string { return strings.TrimSpace(ansi.Strip(s)) }

@@ -194,22 +194,3 @@ func TestFormats(t *testing.T) {
 		}
 	}
 }
-
-// BenchmarkReport loads and writes a run of 100,000 trials, after the minute or so that recording them takes.
-func BenchmarkReport(b *testing.B) {
-	ids := make([]string, 10_000)
-	for i := range ids {
-		ids[i] = fmt.Sprint("task-", i)
-	}
-	f := newFixture(b, 5, ids, task.Agent{Name: "a"}, task.Agent{Name: "b"})
-	f.record("a", strings.Repeat("pphfp ", len(ids)), priced())
-	f.record("b", strings.Repeat("fphpe ", len(ids)), priced())
-	for name, write := range map[string]func(io.Writer) error{"text": f.text, "json": f.json} {
-		b.Run(name, func(b *testing.B) {
-			b.ReportAllocs()
-			for b.Loop() {
-				ok(write(io.Discard))
-			}
-		})
-	}
-}
