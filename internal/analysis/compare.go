@@ -10,6 +10,7 @@ import (
 
 	"github.com/trialbox/trialbox/internal/plain"
 	"github.com/trialbox/trialbox/internal/stats"
+	"github.com/trialbox/trialbox/internal/task"
 	"github.com/trialbox/trialbox/internal/trial"
 )
 
@@ -123,7 +124,7 @@ type Split struct {
 
 // heldOut accepts the tag's value as people write it: "held-out", "Held out", "held_out" or "heldout".
 func (m Match) heldOut() bool {
-	words := strings.FieldsFunc(m.Candidate.Tags["split"], func(r rune) bool { return !unicode.IsLetter(r) })
+	words := strings.FieldsFunc(m.Candidate.Tags[task.SplitTag], func(r rune) bool { return !unicode.IsLetter(r) })
 	return strings.EqualFold(strings.Join(words, ""), "heldout")
 }
 

@@ -14,7 +14,7 @@ type Match struct{ Baseline, Candidate *TaskResult }
 
 // Passes pairs the tallies of passes. Twins are one cluster.
 func (m Match) Passes() stats.Pair {
-	return stats.Pair{A: m.Baseline.Passes, B: m.Candidate.Passes, Cluster: m.Candidate.Tags[twinTag]}
+	return stats.Pair{A: m.Baseline.Passes, B: m.Candidate.Passes, Cluster: m.Candidate.Tags[task.TwinTag]}
 }
 
 func (m Match) scores() stats.Pair {

@@ -37,7 +37,7 @@ func groupByTag(tasks []task.Task) []group {
 		values := byTag[tag]
 		allSame := len(values) == 1 && tagged[tag] == len(tasks)
 		nearlyUnique := 4*len(values) >= 3*tagged[tag]
-		if allSame || nearlyUnique || tag == twinTag {
+		if allSame || nearlyUnique || tag == task.TwinTag {
 			continue
 		}
 		for _, value := range slices.Sorted(maps.Keys(values)) {

@@ -6,6 +6,8 @@ import (
 	"context"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/trialbox/trialbox/internal/store"
 	"github.com/trialbox/trialbox/internal/task"
 	"github.com/trialbox/trialbox/internal/trajectory"
@@ -32,22 +34,20 @@ type Summary struct {
 
 // Load summarizes a stored run.
 func Load(ctx context.Context, st *store.Store, run store.Run) (Summary, error) {
-	tasks, err := st.Tasks(ctx, run.ID)
-	if err != nil {
-		return Summary{}, err
-	}
-	trials, err := st.Trials(ctx, run.ID)
-	if err != nil {
-		return Summary{}, err
-	}
-	spend, err := st.Spend(ctx, run.ID)
-	if err != nil {
+	var tasks []task.Task
+	var trials []store.Trial
+	var spend map[string]trajectory.Spend
+	var reads errgroup.Group
+	reads.Go(func() (err error) { tasks, err = st.Tasks(ctx, run.ID); return err })
+	reads.Go(func() (err error) { trials, err = st.Trials(ctx, run.ID); return err })
+	reads.Go(func() (err error) { spend, err = st.Spend(ctx, run.ID); return err })
+	if err := reads.Wait(); err != nil {
 		return Summary{}, err
 	}
 	return Summarize(run, tasks, trials, spend), nil
 }
 
-// Summarize takes a run's trials in any order, and its ledger by agent. It changes neither.
+// Summarize takes a run's trials in any order, and its ledger by agent. It keeps the trials, and reorders them.
 func Summarize(run store.Run, tasks []task.Task, trials []store.Trial, spend map[string]trajectory.Spend) Summary {
 	s := Summary{Run: run, Tasks: unspared(run.Plan, tasks), Labels: task.Labels(tasks)}
 	var grid [][]Cell
@@ -66,29 +66,36 @@ func Summarize(run store.Run, tasks []task.Task, trials []store.Trial, spend map
 	return s
 }
 
-// arrange returns the trials in order, and the same cut into cells by agent and then by task.
+// arrange puts the trials in order, in place, as they are most of a report's memory.
+// It returns those that the run has a place for, and the same cut into cells by agent and then by task.
 func arrange(plan store.Plan, tasks []task.Task, trials []store.Trial) ([]store.Trial, [][]Cell) {
 	type place struct {
 		task  task.Key
 		agent string
 	}
-	byPlace := make(map[place][]*store.Trial)
-	for i, t := range trials {
-		at := place{t.Task, t.Agent}
-		byPlace[at] = append(byPlace[at], &trials[i])
+	byPlace := make(map[place][]int, len(tasks)*len(plan.Agents))
+	for i := range trials {
+		at := place{trials[i].Task, trials[i].Agent}
+		byPlace[at] = append(byPlace[at], i)
 	}
-	ordered := make([]store.Trial, 0, len(trials)) // never outgrown, so that cells can share it
+	destination, placed := slices.Repeat([]int{-1}, len(trials)), 0
 	grid := make([][]Cell, len(plan.Agents))
 	for _, spec := range tasks {
 		for i, agent := range plan.Agents {
-			here := byPlace[place{spec.Key, agent.Name}]
-			slices.SortFunc(here, func(a, b *store.Trial) int { return cmp.Compare(a.Attempt, b.Attempt) })
-			start := len(ordered)
-			for _, t := range here {
-				ordered = append(ordered, *t)
+			here, start := byPlace[place{spec.Key, agent.Name}], placed
+			slices.SortFunc(here, func(a, b int) int { return cmp.Compare(trials[a].Attempt, trials[b].Attempt) })
+			for _, index := range here {
+				destination[index] = placed
+				placed++
 			}
-			grid[i] = append(grid[i], Cell{plan.AttemptsOf(agent.Name, spec.Key), slices.Clip(ordered[start:])})
+			grid[i] = append(grid[i], Cell{plan.AttemptsOf(agent.Name, spec.Key), trials[start:placed:placed]})
 		}
 	}
-	return ordered, grid
+	for i := range trials {
+		for to := destination[i]; to >= 0 && to != i; to = destination[i] {
+			trials[i], trials[to] = trials[to], trials[i]
+			destination[i], destination[to] = destination[to], to
+		}
+	}
+	return trials[:placed], grid
 }

@@ -10,12 +10,6 @@ import (
 	"github.com/trialbox/trialbox/internal/task"
 )
 
-// Twins are tasks that have the same value of one tag, and differ in another.
-const (
-	twinTag     = "twin"
-	languageTag = "language"
-)
-
 // A LanguageGap is how much more often an agent passes in one language than in another. Its Tasks counts pairs of twins.
 type LanguageGap struct {
 	Agent    string `json:"agent"`
@@ -32,7 +26,7 @@ type twinSet struct{ against, language []int }
 func twinsOf(tasks []task.Task) map[[2]string][]twinSet {
 	scenarios, uses := map[string]map[string][]int{}, map[string]int{}
 	for i := range tasks {
-		twin, language := tasks[i].Tags[twinTag], strings.ToLower(tasks[i].Tags[languageTag])
+		twin, language := tasks[i].Tags[task.TwinTag], strings.ToLower(tasks[i].Tags[task.LanguageTag])
 		uses[language]++
 		if twin == "" || language == "" {
 			continue

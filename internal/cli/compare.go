@@ -16,7 +16,7 @@ import (
 
 func (a *app) compareCommand() *cobra.Command {
 	var agents []string
-	var margin float64
+	margin := defaultMargin()
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "compare RUN [RUN]",
@@ -29,8 +29,8 @@ With two runs, one --agent names the same agent in both.`,
 		Args:              arguments(cobra.RangeArgs(1, 2)),
 		ValidArgsFunction: a.completeRuns,
 		RunE: func(cmd *cobra.Command, runs []string) error {
-			if !(margin >= 0.1 && margin < 100) {
-				return usageError(cmd, fmt.Errorf("--margin is in points of pass rate, from 0.1 to under 100, not %v; five points is --margin 5", margin))
+			if margin.value == 0 || margin.value == 1 {
+				return usageError(cmd, errors.New("--margin must be above 0 and below 100%; for one point, write 1%"))
 			}
 			if len(agents) > 2 || len(agents) == 1 && len(runs) == 1 {
 				return usageError(cmd, errors.New("give --agent twice: the baseline, and then the candidate"))
@@ -40,7 +40,7 @@ With two runs, one --agent names the same agent in both.`,
 				if err != nil {
 					return err
 				}
-				details, err := analysis.Compare(sides[0], sides[1], margin/100)
+				details, err := analysis.Compare(sides[0], sides[1], margin.value)
 				if err != nil {
 					return err
 				}
@@ -52,7 +52,7 @@ With two runs, one --agent names the same agent in both.`,
 		},
 	}
 	cmd.Flags().StringArrayVar(&agents, "agent", nil, "an agent's `name`, as the run's report gives it")
-	cmd.Flags().Float64Var(&margin, "margin", 100*analysis.DefaultMargin, "how many `points` of pass rate a cheaper agent may lose and still be recommended")
+	cmd.Flags().Var(&margin, "margin", "the pass `rate` that a cheaper agent may lose and still be recommended")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the comparison as JSON")
 	complete(cmd, "agent", cobra.NoFileCompletions)
 	return cmd

@@ -30,7 +30,7 @@ type gateOptions struct {
 
 func (o *gateOptions) addFlags(cmd *cobra.Command) {
 	f := cmd.Flags()
-	o.flags, o.margin = f, share{fmt.Sprint(100*analysis.DefaultMargin, "%"), analysis.DefaultMargin}
+	o.flags, o.margin = f, defaultMargin()
 	f.Var(&o.minPassRate, "min-pass-rate", "fail below this pass `rate`, such as 80% or 0.8")
 	f.StringArrayVar(&o.mustPass, "must-pass", nil, "fail unless every attempt passes at the tasks that match this `glob` (repeatable)")
 	f.StringVar(&o.baseline, "baseline", "", "fail on a regression from this `RUN|FILE`: a stored run, last for the one before, or results as JSON")
@@ -151,6 +151,10 @@ func runBefore(ctx context.Context, st *store.Store, run store.Run) (store.Run, 
 type share struct {
 	text  string
 	value float64
+}
+
+func defaultMargin() share {
+	return share{fmt.Sprint(100*analysis.DefaultMargin, "%"), analysis.DefaultMargin}
 }
 
 func (s *share) Set(text string) error {

@@ -34,7 +34,7 @@ type Plan struct {
 	Gateway   string `json:"gateway,omitempty"`    // where the gateway listens for agents outside a sandbox
 
 	// Schedule holds the agents that have their own number of attempts at each task, by name and then by SUITE/ID.
-	// They do not attempt a task that it leaves out.
+	// They do not attempt a task that it leaves out. A run that was decided early is cut down to the tasks it began in this way.
 	Schedule map[string]map[string]int `json:"schedule,omitempty"`
 	LeftOut  []string                  `json:"left_out,omitempty"` // the labels of tasks that were chosen, but that no agent attempts
 

@@ -9,15 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/trialbox/trialbox/internal/task"
 	"github.com/trialbox/trialbox/internal/yamlfile"
-)
-
-const (
-	splitTag = "split"
-	twinTag  = "twin"
-
-	heldOut = "held-out"
-	tuning  = "tuning"
 )
 
 // A holdOut divides a suite's tasks into those to tune on and those held out.
@@ -55,11 +48,11 @@ func (h *holdOut) assign(d *draft) {
 	if h.node == nil && column == "" {
 		return
 	}
-	twin := d.Tags[twinTag]
+	twin := d.Tags[task.TwinTag]
 	split := h.choose(d.ID, twin)
-	if own := d.Tags[splitTag]; own != "" {
+	if own := d.Tags[task.SplitTag]; own != "" {
 		if split = splitNamed(own); split == "" {
-			d.refuse("the split %s%s is unknown; write %s or %s", brief(own), column, heldOut, tuning)
+			d.refuse("the split %s%s is unknown; write %s or %s", brief(own), column, task.HeldOut, task.Tuning)
 			return
 		}
 	}
@@ -70,7 +63,7 @@ func (h *holdOut) assign(d *draft) {
 	case first.split != split:
 		d.refuse("the task is %s, but its twin %s is %s; hold out both or neither", split, first.id, first.split)
 	}
-	d.Tags = with(maps.Clone(d.Tags), splitTag, split)
+	d.Tags = with(maps.Clone(d.Tags), task.SplitTag, split)
 	h.assigned = append(h.assigned, assignment{d.ID, split})
 }
 
@@ -88,17 +81,17 @@ func (h *holdOut) choose(id, twin string) string {
 	sum := sha256.Sum256([]byte(cmp.Or(twin, id)))
 	position := float64(binary.BigEndian.Uint32(sum[:])) / (1 << 32)
 	if position < h.share || slices.ContainsFunc(h.globs, func(glob string) bool { return matchesName(glob, id) }) {
-		return heldOut
+		return task.HeldOut
 	}
-	return tuning
+	return task.Tuning
 }
 
 func splitNamed(name string) string {
 	switch {
-	case isAmong(name, []string{heldOut, "holdout", "test", "留出", "留出集", "测试", "测试集"}):
-		return heldOut
-	case isAmong(name, []string{tuning, "tune", "train", "training", "dev", "validation", "调优", "调优集", "训练", "训练集", "验证集"}):
-		return tuning
+	case isAmong(name, []string{task.HeldOut, "holdout", "test", "留出", "留出集", "测试", "测试集"}):
+		return task.HeldOut
+	case isAmong(name, []string{task.Tuning, "tune", "train", "training", "dev", "validation", "调优", "调优集", "训练", "训练集", "验证集"}):
+		return task.Tuning
 	}
 	return ""
 }

@@ -116,7 +116,7 @@ func (w *row) tags(defaults map[string]string) map[string]string {
 	}
 	if c, found := w.table.roles[splitRole]; found {
 		if text := w.text(c); text != "" {
-			tags[splitTag] = text
+			tags[task.SplitTag] = text
 		}
 	}
 	return tags

@@ -8,6 +8,7 @@ import (
 
 	_ "cel.dev/cel-go/cel"
 	_ "github.com/santhosh-tekuri/jsonschema/v6"
+	_ "github.com/xuri/excelize/v2"
 
 	_ "github.com/trialbox/trialbox/internal/sandbox/native"
 )
@@ -20,7 +21,7 @@ func TestTakesOverBeforeSlowPackagesInitialise(t *testing.T) {
 	if err != nil || !found {
 		t.Fatalf("%v\n%s", err, trace)
 	}
-	for _, slow := range []string{"cel.dev/cel-go/cel", "github.com/santhosh-tekuri/jsonschema/v6", "google.golang.org/protobuf/types/descriptorpb"} {
+	for _, slow := range []string{"cel.dev/cel-go/cel", "github.com/santhosh-tekuri/jsonschema/v6", "github.com/xuri/excelize/v2", "google.golang.org/protobuf/types/descriptorpb"} {
 		if !strings.Contains(after, "init "+slow+" @") {
 			t.Errorf("%s does not initialise after pid1, which comes after:\n%s", slow, before)
 		}
