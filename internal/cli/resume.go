@@ -31,6 +31,9 @@ func (a *app) planResumed(ctx context.Context, runner *run.Runner, o runOptions)
 	if runner.Run, err = runner.Store.FindRun(ctx, o.resume); err != nil {
 		return err
 	}
+	if original := runner.Run.Plan.RegradeOf; original != "" {
+		return fmt.Errorf("run %s is a regrade, and runs no agent; resume %s, then regrade that", runner.Run.ID, original)
+	}
 	if runner.Tasks, err = runner.Store.Tasks(ctx, runner.Run.ID); err != nil {
 		return err
 	}
