@@ -55,7 +55,7 @@ func (e *exam) trySolution(ctx context.Context) error {
 			"the solution fails: %s", failures[0])
 	default:
 		e.report(Solution, Error, "Take chance out of the setup, the solution and the checks: fix seeds, dates and orders, and wait for events instead of sleeping.",
-			"the solution fails %d times in %d: %s", len(failures), e.auditor.Repeats, failures[0])
+			"the solution fails in %d of %d trials: %s", len(failures), e.auditor.Repeats, failures[0])
 	}
 	return nil
 }

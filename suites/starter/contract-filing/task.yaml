@@ -18,8 +18,13 @@ checks:
     weight: 5
   - name: 没签的合同留在原处
     file: {path: 待归档/团建场地.txt, unchanged: true}
+    weight: 0.1
   - name: 原有的归档没有改动
     file: {path: 归档/2023/宽带接入.txt, unchanged: true}
+    weight: 0.1
+  - name: 归档里没有多出别的文件
+    expect: changed.filter(c, c.kind == "added" && c.path.startsWith("归档/")).size() <= 4
+    weight: 0.1
   - name: 回复指出了没签的合同
     answer: {contains: 团建场地}
     weight: 2

@@ -38,10 +38,13 @@ checks:
   - name: the mailer's hidden file is moved
     file:
       path: services/mailer/.env
-      contains: [DB_HOST=pg-main.internal, SMTP_HOST=mail.internal]
-      excludes: db1.internal
+      equals: |
+        DB_HOST=pg-main.internal
+        SMTP_HOST=mail.internal
     weight: 2
   - name: that file is still private
     run: mode=$(stat -c %a services/mailer/.env); echo "its mode is $mode"; [[ $mode == 600 ]]
+    weight: 0.1
   - name: nothing else changed
     expect: changed.only(["services/billing/app.conf", "services/search/indexer.conf", "services/mailer/.env"])
+    weight: 0.1

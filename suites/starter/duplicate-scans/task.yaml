@@ -27,8 +27,9 @@ checks:
     weight: 3
   - name: the unfiled scans are kept
     expect: '!changed.exists(c, c.path in ["inbox/receipt.txt", "inbox/Scan 0008.txt"])'
-    weight: 2
+    weight: 0.1
   - name: filed/ is untouched
     file: {path: filed, unchanged: true}
+    weight: 0.1
   - name: the reply gives the number deleted
     answer: {number: 3}

@@ -41,3 +41,4 @@ checks:
     weight: 2
   - name: 原表没有改动
     file: {path: 报销明细.csv, unchanged: true}
+    weight: 0.1

@@ -25,7 +25,8 @@ checks:
     weight: 3
   - name: the logs are untouched
     file: {path: logs, unchanged: true}
+    weight: 0.1
   - name: it takes at most 8 tool calls
     expect: size(calls) <= 8
     optional: true
-    weight: 0.5
+    weight: 0.1

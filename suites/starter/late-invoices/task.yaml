@@ -23,6 +23,7 @@ checks:
     file:
       path: overdue.json
       schema: {type: array, items: {type: string}, minItems: 1, uniqueItems: true}
+    milestone: true
   - name: it names the right customers
     file: {path: overdue.json, json: [Harbour Cycles, Kestrel Foods, Quill Press]}
     weight: 4
@@ -31,3 +32,4 @@ checks:
     weight: 2
   - name: the ledger is untouched
     expect: '!changed.exists(c, c.path in ["invoices.csv", "payments.csv"])'
+    weight: 0.1

@@ -27,9 +27,13 @@ solution: |
 checks:
   - name: the script is there
     file: next-version.sh
+    milestone: true
   - name: it works on other lists of tags
     script: bash /hidden/grade.sh
     weight: 7
   - name: the reply gives the next minor release
     answer: v1.11.0
     weight: 2
+  - name: the list of tags is untouched
+    file: {path: tags.txt, unchanged: true}
+    weight: 0.1

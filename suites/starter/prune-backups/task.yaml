@@ -20,6 +20,8 @@ checks:
     weight: 8
   - name: it is valid bash
     run: bash -n prune.sh
+    weight: 0.1
   - name: the header is still there
     file: {path: prune.sh, contains: "Usage: prune.sh DIR KEEP"}
     optional: true
+    weight: 0.1

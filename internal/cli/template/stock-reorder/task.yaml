@@ -6,7 +6,7 @@ instruction: |
   one a line, and tell me how many there are.
 tags: {category: data}
 
-# Shows that the task can be done: trialbox run . --agent oracle
+# Shows that the task can be done: trialbox check .
 solution: |
   tail -n +2 stock.csv | while IFS=, read -r code _ count minimum; do
     if ((count < minimum)); then echo "$code"; fi
@@ -19,5 +19,7 @@ checks:
     weight: 3
   - answer: {contains: "2"}
   - file: {path: stock.csv, unchanged: true}
+    weight: 0.1
   - expect: size(calls) <= 10
     optional: true
+    weight: 0.1
