@@ -31,6 +31,15 @@ func (s Summary) Contenders() []int {
 	return all
 }
 
+// Flipped returns the tasks that flipped in one of the run's own comparisons, the greatest loss first.
+func (s Summary) Flipped(c Comparison) []Flip {
+	side := func(of Standing) Side {
+		return s.side(slices.IndexFunc(s.Agents, func(a Agent) bool { return a.Name == of.Agent }))
+	}
+	m, _ := MatchTasks(side(c.Baseline), side(c.Candidate)) // they have been matched once already
+	return flipped(m.Matches)
+}
+
 func verdicts(s Summary) Verdicts {
 	v := Verdicts{Comparisons: []Comparison{}, Ranking: []Rank{}, Savings: []Saving{}, LanguageGaps: languageGaps(s)}
 	contenders := s.Contenders()

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"bufio"
 	"context"
 	"encoding/csv"
 	"io"
@@ -28,7 +29,7 @@ func CSV(ctx context.Context, w io.Writer, s analysis.Summary, st *store.Store) 
 	if _, err := io.WriteString(w, byteOrderMark); err != nil {
 		return err
 	}
-	out := csv.NewWriter(w)
+	out := csv.NewWriter(bufio.NewWriterSize(w, writeBuffer)) // which it adopts, and flushes
 	tags, tagsOf := tagColumns(s.Tasks)
 	row := strings.Fields(csvColumns)
 	for _, tag := range tags {

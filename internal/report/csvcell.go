@@ -13,7 +13,9 @@ const maxCell = 32_000
 
 // textCell makes untrusted text into a cell that a spreadsheet neither runs nor converts.
 func textCell(s string) string {
-	s = disarmFormulas(plain.Text(s))
+	if !simple(s) {
+		s = disarmFormulas(plain.Text(s))
+	}
 	if convertible(s) {
 		s = "'" + s
 	}
@@ -27,6 +29,19 @@ func textCell(s string) string {
 		}
 	}
 	return s
+}
+
+// simple is a quick test that most text passes: it is printable ASCII or line ends, with no sign where a cell could begin.
+func simple(s string) bool {
+	atStart := true
+	for i := range len(s) {
+		c := s[i]
+		if c > '~' || c < ' ' && c != '\n' || atStart && c < 'A' && (c < '0' || c > '9') {
+			return false
+		}
+		atStart = c == ';' || c == '\n'
+	}
+	return true
 }
 
 // disarmFormulas puts an apostrophe before each sign that could open a formula. A cell may also begin after

@@ -21,23 +21,29 @@ import (
 // jsonFormat changes only if a field is removed, or changes its meaning.
 const jsonFormat = 1
 
+// writeBuffer is the size of a write, for the formats that grow with the number of trials.
+const writeBuffer = 64 << 10
+
 // JSON writes a run's results as one document, with a line for each trial. It reads their answers from st as it goes.
 func JSON(ctx context.Context, w io.Writer, s analysis.Summary, st *store.Store) error {
 	var buf bytes.Buffer
 	if err := writeJSON(&buf, newRunDoc(s)); err != nil {
 		return err
 	}
-	out := bufio.NewWriter(w) // keeps its first error for Flush
-	_, _ = out.WriteString(string(bytes.TrimSuffix(buf.Bytes(), []byte("\n}\n"))) + ",\n  \"trials\": [")
+	out := bufio.NewWriterSize(w, writeBuffer) // keeps its first error for Flush
+	_, _ = out.Write(bytes.TrimSuffix(buf.Bytes(), []byte("\n}\n")))
+	_, _ = out.WriteString(",\n  \"trials\": [")
 
 	encoder, separator := newEncoder(&buf), "\n    "
+	var doc trialDoc // one for all, since what is encoded goes on the heap
 	for t, err := range st.WithAnswers(ctx, s.Trials) {
 		if err != nil {
 			return err
 		}
 		buf.Reset()
 		buf.WriteString(separator)
-		if err := encoder.Encode(newTrialDoc(t, s.Labels[t.Task])); err != nil {
+		doc = newTrialDoc(t, s.Labels[t.Task])
+		if err := encoder.Encode(&doc); err != nil {
 			return err
 		}
 		if _, err := out.Write(bytes.TrimSuffix(buf.Bytes(), []byte("\n"))); err != nil {

@@ -112,7 +112,7 @@ func FuzzMarkdownKeepsText(f *testing.F) {
 	for _, text := range []string{
 		"<img src=x> </details> <!--", "[a](https://a.example) ![b](c) [^1] <https://a.example>", "https://a.example www.a.example www. a@b.example",
 		"@someone (@org/team) #12 GH-12 org/repo#3 deadbeef1 :smile: $x$", "a | b \\| c \\\\| d |", "` `` ``` `a` b` `@x", "`a``b` `c`d`e`", "`", "\\",
-		"**a** _b_ ~~c~~ &amp; &#64;x", "a\n\n# b\r\n---\n> c\x1b[2J\xff\u202e", "1. a", "2)", "- a", "---", "[ ] a", "(` `)", "(:x:)", "整理，发票。",
+		"**a** _b_ ~~c~~ &amp; &#64;x", "a\n\n# b\r\n---\n> c\x1b[2J\xff\u202e", "1. a", "2)", "- a", "---", "[ ] a", "` `", "(` `)", "(:x:)", "整理，发票。",
 	} {
 		f.Add(text)
 	}

@@ -13,17 +13,13 @@ import (
 
 // flips lists the tasks at which each candidate and the baseline differ, the greatest losses first.
 func (c *comment) flips(s analysis.Summary) {
-	side := func(of analysis.Standing) analysis.Side {
-		return s.Side(slices.IndexFunc(s.Agents, func(a analysis.Agent) bool { return a.Name == of.Agent }))
-	}
 	type flip struct {
 		analysis.Flip
 		agent string
 	}
 	var all []flip
 	for _, v := range s.Verdicts.Comparisons {
-		details, _ := analysis.Compare(side(v.Baseline), side(v.Candidate), analysis.DefaultMargin) // they have been compared already
-		for _, f := range details.Flipped {
+		for _, f := range s.Flipped(v) {
 			all = append(all, flip{f, v.Candidate.Agent})
 		}
 	}

@@ -80,6 +80,7 @@ var (
 	// A word is kept whole with any `command` in it. Its groups are opening punctuation, the word proper, and closing punctuation.
 	proseWord = regexp.MustCompile("(\\(?)((?:`[^`]+`|\\S)+?)(\\)?[,.;:]?)( |$)")
 
+	quotedWord   = regexp.MustCompile("^`([^` ][^`]*)`$")
 	ordinaryWord = regexp.MustCompile(`^(?:[[:alnum:][:^ascii:]]+(?:[-'][[:alnum:][:^ascii:]]+)*|[-+−]?[0-9][0-9.,–-]*%?)$`)
 	linkedWord   = regexp.MustCompile(`(?i)gh-\d|[[:xdigit:]]{7}|www`) // an issue, a commit, a site
 	listMarker   = regexp.MustCompile(`^(\d+)([.)])( |$)`)
@@ -90,8 +91,8 @@ func prose(s string) string {
 	var out strings.Builder
 	for _, part := range proseWord.FindAllStringSubmatch(plain.Line(s, 1000), -1) {
 		word := part[2]
-		if len(word) > 2 && word[0] == '`' && word[len(word)-1] == '`' {
-			word = code(word[1 : len(word)-1])
+		if command := quotedWord.FindStringSubmatch(word); command != nil {
+			word = code(command[1])
 		} else if !ordinaryWord.MatchString(word) || linkedWord.MatchString(word) {
 			word = code(word)
 		}

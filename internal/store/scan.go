@@ -22,10 +22,18 @@ func trialScanner(t *Trial, more ...any) func(*sql.Rows) error {
 		(*string)(&t.Outcome), &t.Score, (*string)(&t.Stop), (*string)(&t.Fault), &reason,
 		&t.Flagged, &t.Steps, (*int64)(&t.Elapsed), (*int64)(&t.Waited), &unenforced, &t.Spend.Unseen, &diagnosed,
 	}, spendTargets(&t.Spend), more)
-	known := diagnoses{}
+	known, names := diagnoses{}, map[string]string{}
+	repeated := []*string{&t.Task.Suite, &t.Task.ID, &t.Agent, (*string)(&t.Outcome), (*string)(&t.Stop)}
 	return func(rows *sql.Rows) (err error) {
 		if err := rows.Scan(targets...); err != nil {
 			return err
+		}
+		for _, name := range repeated { // trials share one copy of each
+			if first, ok := names[*name]; ok {
+				*name = first
+			} else {
+				names[*name] = *name
+			}
 		}
 		t.Started, t.Reason, t.Unenforced = time.Unix(0, started).UTC(), string(reason), nil
 		for resource := range strings.FieldsSeq(unenforced) {
