@@ -41,7 +41,7 @@ jobs:
       - name: Allow user namespaces, which sandboxes need
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - name: Check that the tasks are sound
-        run: trialbox check "$SUITE"
+        run: trialbox check "$SUITE" --agent "$AGENT"
       - name: Run the suite
         id: run
         env:
