@@ -24,7 +24,9 @@ func (c *comment) flips(s analysis.Summary) {
 		}
 	}
 	slices.SortStableFunc(all, func(a, b flip) int { return cmp.Compare(a.Difference, b.Difference) })
-	passed := func(s analysis.FlipSide) string { return fmt.Sprintf("%d of %d, %s", s.Passed, s.Scored, code(s.Trial)) }
+	passed := func(s analysis.FlipSide) string {
+		return fmt.Sprintf("%d of %d, %s", s.Passed, s.Scored, code(s.Trial))
+	}
 	c.foldedTable("Tasks that flipped", []string{"Task", "Candidate", "Baseline passed", "Candidate passed"}, len(all), func(i int) []string {
 		return []string{code(all[i].Task), code(all[i].agent), passed(all[i].Baseline), passed(all[i].Candidate)}
 	})
