@@ -119,7 +119,7 @@ func unscoredWarnings(matches []Match, verdict stats.Verdict, alpha float64) []s
 type Split struct {
 	Tuning     Contrast `json:"tuning"`
 	HeldOut    Contrast `json:"held_out"`
-	TuningOnly bool     `json:"tuning_only"` // a gain is shown on the tuning tasks, and not on the others
+	TuningOnly bool     `json:"tuning_only"` // a gain is shown on the tuning tasks, and the others gained less than half as much
 }
 
 // heldOut accepts the tag's value as people write it: "held-out", "Held out", "held_out" or "heldout".
@@ -135,7 +135,7 @@ func splitOf(matches []Match, alpha float64) *Split {
 	}
 	tuning := slices.DeleteFunc(slices.Clone(matches), Match.heldOut)
 	s := Split{Tuning: contrast(pairsOf(tuning, Match.Passes), alpha), HeldOut: contrast(pairsOf(heldOut, Match.Passes), alpha)}
-	s.TuningOnly = s.Tuning.Verdict == stats.Better && s.HeldOut.Verdict != stats.Better
+	s.TuningOnly = s.Tuning.Verdict == stats.Better && s.HeldOut.Verdict != stats.Better && s.HeldOut.Difference.Value < s.Tuning.Difference.Value/2
 	return &s
 }
 

@@ -97,7 +97,11 @@ func TestMatchTasksAcrossRuns(t *testing.T) {
 			LeftOut{OnlyBaseline: []string{"t2"}, OnlyCandidate: []string{"new"}}, "new: left out", "",
 		},
 		"all edited": {
-			func(in *input) { in.tag("k", func(int) string { return "v" }) },
+			func(in *input) {
+				for i := range in.tasks {
+					in.tasks[i].Limits.Steps = 7
+				}
+			},
 			LeftOut{Changed: []string{"t0", "t1", "t2"}}, "", "t0, t1, t2 changed",
 		},
 	} {

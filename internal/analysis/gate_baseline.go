@@ -134,7 +134,8 @@ func (b *Baseline) Vet(agents []task.Agent, tasks []task.Task) error {
 		return fmt.Errorf("every task that it shares with this run has changed, such as %s; record a new baseline", changed[0])
 	case len(same) == 0:
 		example := slices.MinFunc(slices.Collect(maps.Keys(b.digests)), func(x, y task.Key) int { return strings.Compare(x.String(), y.String()) })
-		return fmt.Errorf("it has tasks such as %s, and none of this run's, such as %s; both the suite's name and the id must agree", example, tasks[0].Key)
+		return fmt.Errorf("it has tasks such as %s, and none of this run's, such as %s; both the id and the suite's name must agree, "+
+			"which is its folder's or file's unless suite.yaml gives one", example, tasks[0].Key)
 	}
 	err := fmt.Errorf("it has none of this run's agents, only %s; use the same names, or one agent on each side", strings.Join(b.agents(), ", "))
 	for _, a := range agents {

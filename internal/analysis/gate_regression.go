@@ -86,7 +86,7 @@ func (o overlap) judge(margin float64) Gate {
 		g.note("It fell at %s.", firstFew(o.fallen()))
 		return g
 	default:
-		g = gate(GateInconclusive, "%s, and a true drop of up to %s is neither shown nor ruled out.", seen, inPoints(r.AtMost))
+		g = gate(GateInconclusive, "%s, which is too little evidence to rule out a true drop of %s.", seen, inPoints(r.AtMost))
 	}
 	if catchable := max(r.Catchable, margin); catchable < o.baselineRate() {
 		g.note("A run of this size would catch a drop of %s 4 times in 5.", inPoints(catchable))

@@ -124,6 +124,6 @@ func (l LeftOut) refusal() error {
 	case len(l.Unscored) > 0:
 		return errors.New("no task has a scored trial on both sides; --resume with --retry-errors finishes a run")
 	default:
-		return errors.New("the two sides share no task, by suite and id; run both agents on the same suite")
+		return errors.New("the two sides share no task, by suite and id; run both on the same suite, whose name is its folder's or file's unless suite.yaml gives one")
 	}
 }

@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/trialbox/trialbox/internal/agent"
 	"github.com/trialbox/trialbox/internal/plain"
+	"github.com/trialbox/trialbox/internal/stats"
 	"github.com/trialbox/trialbox/internal/store"
 	"github.com/trialbox/trialbox/internal/task"
 )
@@ -69,8 +71,8 @@ func (w *warner) unscored() {
 		if w.Run.Halt != "" {
 			why = " (" + plain.Line(w.Run.Halt, 500) + ")"
 		}
-		w.warn("the run is incomplete, with %d of %s not recorded%s; --resume goes on with it",
-			w.Missing, plain.Count(w.Planned, "trial"), why)
+		w.warn("the run is incomplete, with %d of %s not recorded%s; --resume goes on with %s",
+			w.Missing, plain.Count(w.Planned, "trial"), why, cmp.Or(w.Run.Plan.RegradeOf, "it"))
 	}
 	if w.Errored > 0 {
 		w.warn("%s errored through no failure of the agent's, and got no score; --resume with --retry-errors tries again",
@@ -107,7 +109,11 @@ func (w *warner) uneven() {
 }
 
 func (w *warner) stoppedEarly() {
-	if w.Decision != nil && w.Decision.SavedTrials > 0 {
+	switch d := w.Decision; {
+	case d == nil || d.SavedTrials == 0:
+	case d.Verdict == stats.Inconclusive:
+		w.warn("the run was stopped early by its first grades, and these ones do not decide it; run it again")
+	default:
 		w.warn("the run stopped when one agent was far enough ahead, so the ordinary rates and intervals lean optimistic about its lead; the decision's bounds allow for that")
 	}
 }

@@ -23,10 +23,10 @@ import (
 )
 
 type regradeOptions struct {
-	run, suite, judge string
-	tasks             []string
-	parallel          int
-	json              bool
+	run, suite, judge, match string
+	tasks                    []string
+	parallel                 int
+	json                     bool
 }
 
 func (a *app) regradeCommand() *cobra.Command {
@@ -52,6 +52,7 @@ A task that is not there is graded by its stored checks.`,
 	}
 	f := cmd.Flags()
 	f.StringVar(&o.judge, "judge", "", "the model that judges, as `PROVIDER/NAME` (default: the run's); another than the run's judges every answer anew")
+	f.StringVar(&o.match, "match", "", "`how` a spreadsheet's expected answers are matched (default: the run's)")
 	f.StringArrayVar(&o.tasks, "task", nil, "only tasks whose id matches this `glob`; the others keep their grades (repeatable)")
 	f.IntVar(&o.parallel, "parallel", 4, "trials at a time")
 	f.BoolVar(&o.json, "json", false, "print what changed as JSON")
@@ -108,6 +109,7 @@ func (a *app) planRegrade(ctx context.Context, r *run.Regrader, o regradeOptions
 		return err
 	}
 	r.Plan.Version, r.Plan.Judge = version(), cmp.Or(o.judge, r.Plan.Judge)
+	r.Plan.Origin.Match = cmp.Or(o.match, r.Plan.Origin.Match)
 	if o.suite != "" {
 		r.Plan.Origin.Suites = []string{namedFrom(r.Plan.Origin.Dir, o.suite)}
 	}

@@ -43,6 +43,9 @@ func (w Writer) taskFile(d Draft) ([]byte, error) {
 	if d.HasChecks() {
 		return file.Bytes(), nil
 	}
+	if d.task.Solution == nil {
+		file.WriteString("\n# To show that it can be done, as trialbox check asks, give a right answer:\n# solution: [{say: TEXT}]\n")
+	}
 	file.WriteString("\n" + noChecks)
 	for _, c := range d.offered {
 		item, err := dump(&yaml.Node{Kind: yaml.SequenceNode, Content: []*yaml.Node{w.check(c)}})

@@ -34,6 +34,9 @@ func Comparison(w io.Writer, d analysis.Details) error {
 	if baseline == candidate {
 		baseline, candidate = "run "+d.Baseline.Run, "run "+d.Candidate.Run
 	}
+	if d.Saving != nil && d.Saving.Recommended {
+		d.Power.Needed = nil // the choice is made
+	}
 	p.conclusion(d.Comparison, baseline, candidate)
 	if s := d.Saving; s != nil {
 		cheap, dear := candidate, baseline

@@ -45,6 +45,8 @@ func splitSentence(s analysis.Split) string {
 		return fmt.Sprintf("%s, and may be overfitting: on %s the change is %s.", yellow("The gain appears only on the tuning tasks"), heldOut, change)
 	case s.TuningOnly:
 		return fmt.Sprintf("%s: the change of %s on %s could be chance.", yellow("The gain is shown only on the tuning tasks"), change, heldOut)
+	case s.HeldOut.Verdict == stats.Inconclusive && s.Tuning.Verdict == stats.Better:
+		return fmt.Sprintf("It gained on %s too (%s), but they are too few to confirm that alone.", heldOut, change)
 	case s.HeldOut.Verdict == stats.Inconclusive:
 		return fmt.Sprintf("On %s alone it is inconclusive, at %s.", heldOut, change)
 	default:
@@ -81,6 +83,7 @@ func savingSentence(s analysis.Saving, cheap, dear string) string {
 		return fmt.Sprintf("%s %s: it %s, and is at most %s points worse, within the margin of %s.",
 			green("Choose"), cheap, saves, exactPoints(s.MayLose), exactPoints(s.Margin))
 	default:
-		return fmt.Sprintf("On cost: %s %s, but may be up to %s worse, where the margin is %s.", cheap, saves, inPoints(s.MayLose), exactPoints(s.Margin))
+		return fmt.Sprintf("On cost: %s %s, but may be up to %s worse; it would be recommended within %s (`compare --margin`).",
+			cheap, saves, inPoints(s.MayLose), exactPoints(s.Margin))
 	}
 }

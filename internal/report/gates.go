@@ -54,7 +54,7 @@ func decision(d *analysis.Decision) string {
 	default:
 		text = fmt.Sprintf("Not decided %s: %s may be from %.1f points behind %s to %.1f ahead.", after, b, up(-d.Low), a, up(d.High))
 	}
-	if d.SavedTrials == 0 {
+	if d.SavedTrials == 0 || d.Verdict == stats.Inconclusive {
 		return text
 	}
 	text += " Stopping saved " + plain.Count(d.SavedTrials, "trial")

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/trialbox/trialbox/internal/sheet"
+	"github.com/trialbox/trialbox/internal/task"
 )
 
 // A role is what a column means to a task.
@@ -106,9 +107,19 @@ func (t *table) findTags() {
 	taken := slices.Collect(maps.Values(t.roles))
 	for _, c := range t.Columns {
 		if !slices.Contains(taken, c) && !instructionRole.fits(c.Name) && !expectedRole.fits(c.Name) {
-			t.tags[strings.NewReplacer(" ", "_", "-", "_", "=", "_").Replace(strings.ToLower(c.Name))] = c
+			t.tags[tagName(c.Name)] = c
 		}
 	}
+}
+
+func tagName(header string) string {
+	switch {
+	case isAmong(header, []string{"lang", "语言", "语种"}):
+		return task.LanguageTag
+	case isAmong(header, []string{"twins", "对照组", "孪生"}):
+		return task.TwinTag
+	}
+	return strings.NewReplacer(" ", "_", "-", "_", "=", "_").Replace(strings.ToLower(header))
 }
 
 func (t *table) columnNamed(header string) (sheet.Column, bool) {

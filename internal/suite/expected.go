@@ -73,7 +73,7 @@ func (w *row) match() match {
 // expect returns the check of the row's expected answer, as a list of one.
 func (w *row) expect(answer string, m match) []writtenCheck {
 	c := w.table.roles[expectedRole]
-	kind, name, settings := answerKind, "", map[string]any{}
+	kind, settings := answerKind, map[string]any{}
 	switch m {
 	case contains:
 		settings["contains"] = []string{answer}
@@ -84,7 +84,7 @@ func (w *row) expect(answer string, m match) []writtenCheck {
 		}
 		settings["number"] = value
 	case meaning:
-		kind, name = check.Judge, "answer means "+brief(answer)
+		kind = check.Judge
 		settings["rubric"], settings["reference"] = meaningRubric, answer
 	default:
 		if m == "" && isProse(answer) {
@@ -92,8 +92,9 @@ func (w *row) expect(answer string, m match) []writtenCheck {
 		}
 		settings["equals"] = answer
 	}
-	data, _ := json.Marshal(settings) // text and finite numbers cannot fail
-	return []writtenCheck{{Check: task.Check{Kind: kind, Settings: data, CheckOptions: task.CheckOptions{Name: name}}}}
+	data, _ := json.Marshal(settings)                       // text and finite numbers cannot fail
+	named := task.CheckOptions{Name: "the expected answer"} // the same in every row, so that like failures group
+	return []writtenCheck{{Check: task.Check{Kind: kind, Settings: data, CheckOptions: named}}}
 }
 
 // isProse reports whether text is a sentence or more, which a right answer would put in other words.

@@ -80,10 +80,11 @@ func (t Task) WithDefaults() Task {
 	return t
 }
 
-// Digest identifies all of the task. A field added later must be omitted from JSON when unset,
+// Digest identifies all of the task that can bear on a trial, which its tags do not.
+// A field added later must be omitted from JSON when unset,
 // or stored runs would seem to have changed.
 func (t Task) Digest() blob.Digest {
-	t.Dir = ""
+	t.Dir, t.Tags = "", nil
 	return digest(t)
 }
 

@@ -10,6 +10,9 @@ import (
 // ReplayTurn stands for a model call that was made elsewhere, and costs nothing. It takes a step, unless the turn
 // continues the last one, and records the text without making it the answer. An error means that the agent must end.
 func (t *Trial) ReplayTurn(text string, continues bool) error {
+	if !continues {
+		t.lookAtMilestones()
+	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.modelSeen = true; !continues {
