@@ -64,7 +64,7 @@ func (e *exam) trySolution(ctx context.Context) error {
 func (e *exam) reportCrashes(result trial.Result, severity Severity, on string) bool {
 	i := slices.IndexFunc(result.Checks, func(c check.Result) bool { return c.Flagged })
 	if i >= 0 && !slices.ContainsFunc(e.findings, func(f Finding) bool { return f.Probe == Crash }) {
-		e.report(Crash, severity, "Have the check print its scores and exit 0, even when the agent's work is missing or malformed.",
+		e.report(Crash, severity, "Have the check give a score whatever it finds, missing or malformed work included. A script prints its scores and exits 0.",
 			"the check %q crashes on %s: %s", result.Checks[i].Name, on, result.Checks[i].Message)
 	}
 	return i >= 0
