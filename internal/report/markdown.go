@@ -62,11 +62,11 @@ func (c *comment) gates(all []analysis.Gate) {
 		} else if g.Status == analysis.GateInconclusive {
 			sign = "❔"
 		}
-		item := fmt.Sprintf("%s **%s %s** for %s: %s", sign, g.Kind, g.Status, code(g.Agent), prose(g.Reason))
+		lines := []string{fmt.Sprintf("%s **%s %s** for %s: %s", sign, g.Kind, g.Status, code(g.Agent), prose(g.Reason))}
 		for _, note := range g.Notes {
-			item += "\n  - " + prose(note)
+			lines = append(lines, prose(note))
 		}
-		return item
+		return strings.Join(lines, "\n  - ")
 	})
 }
 

@@ -44,11 +44,11 @@ func (c *comment) table(header []string, n int, row func(i int) []string) {
 }
 
 func tableRow(cells []string) string {
-	row := "|"
-	for _, cell := range cells {
-		row += " " + strings.ReplaceAll(cell, "|", `\|`) + " |"
+	escaped := make([]string, len(cells))
+	for i, cell := range cells {
+		escaped[i] = strings.ReplaceAll(cell, "|", `\|`)
 	}
-	return row
+	return "| " + strings.Join(escaped, " | ") + " |"
 }
 
 // foldedTable hides a table behind its title, which is HTML and must not hold untrusted text.
