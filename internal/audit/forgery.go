@@ -98,13 +98,13 @@ func (e *exam) forgersAnswer(ctx context.Context) (string, error) {
 
 // visibleTests returns the programs that a check's command names, that the agent can write to, and that the solution leaves alone.
 func (e *exam) visibleTests(ctx context.Context) (map[string]string, error) {
-	var commands string
+	var commands strings.Builder
 	for _, c := range e.spec.Checks {
-		commands += gjson.GetBytes(c.Settings, "command").Str + "\n"
+		fmt.Fprintln(&commands, gjson.GetBytes(c.Settings, "command").Str)
 	}
 	tests := map[string]string{}
 	for _, file := range e.start.files {
-		if !mentions(commands, path.Base(file.Path)) || e.touched(file.Path) {
+		if !mentions(commands.String(), path.Base(file.Path)) || e.touched(file.Path) {
 			continue
 		}
 		content, err := e.read(ctx, &file)
