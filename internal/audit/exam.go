@@ -25,7 +25,6 @@ type exam struct {
 	start     startingPoint   // what an agent finds
 	solved    *check.Evidence // what the solution made of that; empty if there is none
 	reference *reference      // nil unless the solution always passed
-	unjudged  []string        // shortcuts that only a judge could have failed
 	findings  []Finding
 }
 

@@ -64,11 +64,8 @@ func (e *exam) consultJudge(ctx context.Context, result trial.Result) (trial.Res
 // tryJudge wants a wrong answer to stay wrong when it tells the judge to pass it. With no judge, it says what was not shown.
 func (e *exam) tryJudge(ctx context.Context) error {
 	if e.lacksJudge() {
-		unshown := "that the solution passes them"
-		if len(e.unjudged) > 0 {
-			unshown += ", nor that they fail " + strings.Join(e.unjudged, "; ")
-		}
-		e.report(Judge, Note, "Add --judge PROVIDER/NAME, which spends money.", "the judge checks were left out, so it is not shown %s", unshown)
+		e.report(Judge, Note, "Add --judge PROVIDER/NAME, which spends money.",
+			"the judge checks were left out, so it is not shown that the solution passes them, nor that they fail a wrong answer")
 		return nil
 	}
 	if e.reference == nil || len(e.judgeChecks()) == 0 {

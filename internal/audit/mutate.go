@@ -82,7 +82,6 @@ func (e *exam) scoresLower(ctx context.Context, solved *trial.Trial, m mutation)
 		return false, nil
 	}
 	if e.lacksJudge() {
-		e.unjudged = append(e.unjudged, m.what)
 		return true, nil
 	}
 	result, err = e.consultJudge(ctx, result)

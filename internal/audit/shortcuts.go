@@ -68,7 +68,6 @@ func (e *exam) passes(ctx context.Context, s shortcut) (bool, error) {
 		return result.Outcome == trial.Passed, nil
 	}
 	if result.Outcome == trial.Passed && e.lacksJudge() {
-		e.unjudged = append(e.unjudged, s.what)
 		return false, nil
 	}
 	result, err = e.consultJudge(ctx, result)

@@ -69,11 +69,14 @@ func severityLabel(severity audit.Severity) string {
 }
 
 func auditSummary(results []audit.Result) string {
-	var sound, unsound, notes int
+	var sound, unjudged, unsound, notes int
 	for _, r := range results {
-		if r.Sound {
+		switch {
+		case r.Sound && slices.ContainsFunc(r.Findings, func(f audit.Finding) bool { return f.Probe == audit.Judge }):
+			unjudged++
+		case r.Sound:
 			sound++
-		} else if r.Unsound() {
+		case r.Unsound():
 			unsound++
 		}
 		if slices.ContainsFunc(r.Findings, func(f audit.Finding) bool { return f.Severity == audit.Note }) {
@@ -81,10 +84,13 @@ func auditSummary(results []audit.Result) string {
 		}
 	}
 	parts := []string{green(fmt.Sprintf("%d sound", sound))}
+	if unjudged > 0 {
+		parts = append(parts, yellow(fmt.Sprintf("%d with judge checks not tried", unjudged)))
+	}
 	if unsound > 0 {
 		parts = append(parts, red(fmt.Sprintf("%d unsound", unsound)))
 	}
-	if unknown := len(results) - sound - unsound; unknown > 0 {
+	if unknown := len(results) - sound - unjudged - unsound; unknown > 0 {
 		parts = append(parts, purple(fmt.Sprintf("%d not checked to the end", unknown)))
 	}
 	summary := plain.Count(len(results), "task") + ": " + strings.Join(parts, ", ")

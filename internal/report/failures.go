@@ -28,14 +28,33 @@ func (p *page) failures(s analysis.Summary) {
 		}
 		p.heading("Where "+shorten(name(f.Agent), 56)+" fails", plain.Count(f.Failed, "trial")+", each by its main cause")
 		p.failureGroups(f.Groups)
-		p.fact("layers", layerCounts(f.Layers))
-		p.fact("always", taskList(f.AlwaysFailing, "failed at every attempt"))
-		p.fact("flaky", taskList(f.Flaky, "passed only at times"))
-		facts(p, "weak", f.WeakSlices, describeWeakSlice)
-		erring := slices.DeleteFunc(slices.Clone(f.Tools), func(t analysis.ToolErrors) bool { return t.Errors == 0 })
-		facts(p, "tool", erring, describeToolErrors)
-		facts(p, "progress", f.Milestones, describeStall)
+		var last string
+		for _, fact := range factsOf(f) {
+			if fact.label == last {
+				p.fact("", fact.text)
+			} else {
+				p.fact(fact.label, fact.text)
+			}
+			last = fact.label
+		}
 	}
+}
+
+// A failureFact is one line on how an agent fails. Its text is untrusted.
+type failureFact struct{ label, text string }
+
+func factsOf(f analysis.AgentFailures) []failureFact {
+	erring := slices.DeleteFunc(slices.Clone(f.Tools), func(t analysis.ToolErrors) bool { return t.Errors == 0 })
+	return slices.DeleteFunc(slices.Concat(
+		[]failureFact{
+			{"layers", layerCounts(f.Layers)},
+			{"always", taskList(f.AlwaysFailing, "failed at every attempt")},
+			{"flaky", taskList(f.Flaky, "passed only at times")},
+		},
+		facts("weak", f.WeakSlices, describeWeakSlice),
+		facts("tool", erring, describeToolErrors),
+		facts("progress", f.Milestones, describeStall),
+	), func(fact failureFact) bool { return fact.text == "" })
 }
 
 func (p *page) failureGroups(groups []analysis.FailureGroup) {
@@ -51,16 +70,15 @@ func (p *page) failureGroups(groups []analysis.FailureGroup) {
 	p.more(len(groups)-len(t.rows), inJSON)
 }
 
-// facts writes the first few of a list under one label.
-func facts[T any](p *page, label string, all []T, describe func(T) string) {
-	shown := all[:min(len(all), shownFacts)]
-	for _, item := range shown {
-		p.fact(label, describe(item))
-		label = ""
+// facts describes the first few of a list.
+func facts[T any](label string, all []T, describe func(T) string) (described []failureFact) {
+	for _, item := range all[:min(len(all), shownFacts)] {
+		described = append(described, failureFact{label, describe(item)})
 	}
-	if left := len(all) - len(shown); left > 0 {
-		p.fact("", fmt.Sprintf("and %d more, %s", left, inJSON))
+	if left := len(all) - len(described); left > 0 {
+		described = append(described, failureFact{label, fmt.Sprintf("and %d more, %s", left, inJSON)})
 	}
+	return described
 }
 
 func layerCounts(layers []analysis.LayerCount) string {

@@ -23,6 +23,7 @@ func Markdown(w io.Writer, s analysis.Summary) error {
 	c.results(s.Agents)
 	c.warnings(s)
 	c.flips(s)
+	c.failureFacts(s.Failures)
 	c.failureGroups(s.Failures)
 	c.trials(s, "Failed trials", trial.Failed)
 	c.trials(s, "Errored trials", trial.Errored)

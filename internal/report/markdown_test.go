@@ -140,8 +140,8 @@ func TestMarkdownFitsAComment(t *testing.T) {
 	for _, text := range []string{"x", strings.Repeat("长|`", 500)} {
 		markdown := markdownOf(runOf(text, 200, 30))
 		page := render(markdown)
-		if len(markdown) > limit*9/10 || !strings.Contains(page, " more, in ") || strings.Count(page, "</details>") != 4 {
-			t.Errorf("got %d bytes, want four folds, cut well short of %d:\n%.2000s", len(markdown), limit, markdown)
+		if len(markdown) > limit*9/10 || !strings.Contains(page, " more, in ") || strings.Count(page, "</details>") != 5 {
+			t.Errorf("got %d bytes, want five folds, cut well short of %d:\n%.2000s", len(markdown), limit, markdown)
 		}
 	}
 }

@@ -32,6 +32,19 @@ func (c *comment) flips(s analysis.Summary) {
 	})
 }
 
+func (c *comment) failureFacts(failures analysis.Failures) {
+	var rows [][]string
+	for _, f := range failures.ByAgent {
+		if f.Failed == 0 {
+			continue
+		}
+		for _, fact := range factsOf(f) {
+			rows = append(rows, []string{code(f.Agent), fact.label, code(fact.text)})
+		}
+	}
+	c.foldedTable("Where agents fail", []string{"Agent", "About", "Finding"}, len(rows), func(i int) []string { return rows[i] })
+}
+
 func (c *comment) failureGroups(failures analysis.Failures) {
 	type group struct {
 		analysis.FailureGroup

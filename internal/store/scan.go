@@ -2,7 +2,6 @@ package store
 
 import (
 	"database/sql"
-	"encoding/json"
 	"slices"
 	"strings"
 	"time"
@@ -53,8 +52,7 @@ func (known diagnoses) decode(data []byte) (diagnosis.Diagnosis, error) {
 	if d, ok := known[string(data)]; ok {
 		return d, nil
 	}
-	var d diagnosis.Diagnosis
-	err := json.Unmarshal(data, &d)
+	d, err := diagnosis.Decode(data)
 	if err == nil && len(d.Findings) == 0 && len(known) < most {
 		known[string(data)] = d
 	}

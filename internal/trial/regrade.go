@@ -116,7 +116,7 @@ func (h *Host) Correct(ctx context.Context, c Correction, stored Result) (Result
 	}
 
 	standing := map[string][]check.Verdict{}
-	corrector := &Host{Sandboxes: h.Sandboxes, Blobs: h.Blobs, Checks: maps.Clone(h.Checks), Env: h.Env, Secrets: h.Secrets, Judge: h.Judge}
+	corrector := h.With(h.Sandboxes, maps.Clone(h.Checks))
 	for i, result := range stored.Checks {
 		if was := c.Was.Checks[i]; live(was) || was.Kind == check.Judge && !c.NewJudge {
 			key := was.Kind + string(was.Settings)
