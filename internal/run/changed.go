@@ -31,7 +31,7 @@ func (in Inputs) ChangesSince(earlier Inputs) (changed, gone []string) {
 func (in Inputs) digests() map[string]blob.Digest {
 	digests := make(map[string]blob.Digest, len(in.Tasks)+len(in.Agents))
 	for _, t := range in.Tasks {
-		digests["task "+t.Key.String()] = t.Digest()
+		digests["task "+t.String()] = t.Digest()
 	}
 	for _, a := range in.Agents {
 		digests["agent "+a.Name] = a.Digest()

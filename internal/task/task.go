@@ -60,7 +60,7 @@ func Labels(tasks []Task) map[Key]string {
 	for _, t := range tasks {
 		labels[t.Key] = t.ID
 		if uses[t.ID] > 1 {
-			labels[t.Key] = t.Key.String()
+			labels[t.Key] = t.String()
 		}
 	}
 	return labels
