@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -53,15 +54,24 @@ func Summarize(run store.Run, tasks []task.Task, trials []store.Trial, spend map
 	var grid [][]Cell
 	s.Trials, grid = arrange(run.Plan, s.Tasks, trials)
 	groups := groupByTag(s.Tasks)
+	s.Agents = make([]Agent, len(run.Plan.Agents))
+	var parts sync.WaitGroup
 	for i, spec := range run.Plan.Agents {
-		a := summarizeAgent(spec, grid[i], spend[spec.Name])
-		a.Slices = slicesOf(groups, grid[i])
-		s.Agents = append(s.Agents, a)
+		parts.Go(func() {
+			s.Agents[i] = summarizeAgent(spec, grid[i], spend[spec.Name])
+			s.Agents[i].Slices = slicesOf(groups, grid[i])
+		})
+	}
+	parts.Wait()
+	for _, a := range s.Agents {
 		s.Counts = s.plus(a.Counts)
 	}
 	s.JudgeSpend = spend[store.JudgeAccount]
 	s.Decision = s.decide(tasks)
-	s.Verdicts, s.Failures = verdicts(s), failures(s)
+	sofar := s
+	parts.Go(func() { s.Verdicts = verdicts(sofar) })
+	s.Failures = failures(sofar)
+	parts.Wait()
 	s.Warnings = warnings(s)
 	return s
 }

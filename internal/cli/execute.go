@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"syscall"
 
 	"github.com/trialbox/trialbox/internal/analysis"
@@ -55,6 +56,8 @@ func (a *app) run(ctx context.Context, o runOptions) error {
 		}
 	}
 
+	// A run keeps little memory and makes much garbage. This is never touched, and only makes collections rarer.
+	defer runtime.KeepAlive(make([]byte, 16<<20))
 	stopProgress := a.showProgress(runner, o.quiet)
 	err = runner.Execute(ctx)
 	stopProgress()

@@ -1,7 +1,7 @@
 package report
 
 import (
-	"bufio"
+	"bytes"
 	"context"
 	"encoding/csv"
 	"io"
@@ -29,26 +29,29 @@ func CSV(ctx context.Context, w io.Writer, s analysis.Summary, st *store.Store) 
 	if _, err := io.WriteString(w, byteOrderMark); err != nil {
 		return err
 	}
-	out := csv.NewWriter(bufio.NewWriterSize(w, writeBuffer)) // which it adopts, and flushes
 	tags, tagsOf := tagColumns(s.Tasks)
 	row := strings.Fields(csvColumns)
 	for _, tag := range tags {
 		row = append(row, textCell("tag:"+tag))
 	}
-	if err := out.Write(row); err != nil {
+	if err := csv.NewWriter(w).WriteAll([][]string{row}); err != nil {
 		return err
 	}
-	for t, err := range st.WithAnswers(ctx, s.Trials) {
-		if err != nil {
-			return err
+	return writeInBatches(w, s.Trials, func(buf *bytes.Buffer, batch []store.Trial, _ bool) error {
+		out := csv.NewWriter(buf)
+		var row []string
+		for t, err := range st.WithAnswers(ctx, batch) {
+			if err != nil {
+				return err
+			}
+			row = append(appendTrialCells(row[:0], &t), tagsOf[t.Task]...)
+			if err := out.Write(row); err != nil {
+				return err
+			}
 		}
-		row = append(appendTrialCells(row[:0], &t), tagsOf[t.Task]...)
-		if err := out.Write(row); err != nil {
-			return err
-		}
-	}
-	out.Flush()
-	return out.Error()
+		out.Flush()
+		return out.Error()
+	})
 }
 
 // tagColumns returns every tag's name, and each task's cells under them.

@@ -1,10 +1,10 @@
 package report
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 	"math"
 	"time"
@@ -21,38 +21,39 @@ import (
 // jsonFormat changes only if a field is removed, or changes its meaning.
 const jsonFormat = 1
 
-// writeBuffer is the size of a write, for the formats that grow with the number of trials.
-const writeBuffer = 64 << 10
-
 // JSON writes a run's results as one document, with a line for each trial. It reads their answers from st as it goes.
 func JSON(ctx context.Context, w io.Writer, s analysis.Summary, st *store.Store) error {
 	var buf bytes.Buffer
 	if err := writeJSON(&buf, newRunDoc(s)); err != nil {
 		return err
 	}
-	out := bufio.NewWriterSize(w, writeBuffer) // keeps its first error for Flush
-	_, _ = out.Write(bytes.TrimSuffix(buf.Bytes(), []byte("\n}\n")))
-	_, _ = out.WriteString(",\n  \"trials\": [")
-
-	encoder, separator := newEncoder(&buf), "\n    "
-	var doc trialDoc // one for all, since what is encoded goes on the heap
-	for t, err := range st.WithAnswers(ctx, s.Trials) {
-		if err != nil {
-			return err
-		}
-		buf.Reset()
-		buf.WriteString(separator)
-		doc = newTrialDoc(t, s.Labels[t.Task])
-		if err := encoder.Encode(&doc); err != nil {
-			return err
-		}
-		if _, err := out.Write(bytes.TrimSuffix(buf.Bytes(), []byte("\n"))); err != nil {
-			return err
-		}
-		separator = ",\n    "
+	if _, err := fmt.Fprintf(w, "%s,\n  \"trials\": [", bytes.TrimSuffix(buf.Bytes(), []byte("\n}\n"))); err != nil {
+		return err
 	}
-	_, _ = out.WriteString("\n  ]\n}\n")
-	return out.Flush()
+	err := writeInBatches(w, s.Trials, func(out *bytes.Buffer, batch []store.Trial, first bool) error {
+		out.Grow(len(batch) << 10)
+		encoder := newEncoder(out)
+		var doc trialDoc // one for all, since what is encoded goes on the heap
+		for t, err := range st.WithAnswers(ctx, batch) {
+			if err != nil {
+				return err
+			}
+			if !first {
+				out.WriteByte(',')
+			}
+			out.WriteString("\n    ")
+			doc, first = newTrialDoc(t, s.Labels[t.Task]), false
+			if err := encoder.Encode(&doc); err != nil {
+				return err
+			}
+			out.Truncate(out.Len() - len("\n"))
+		}
+		return nil
+	})
+	if err == nil {
+		_, err = io.WriteString(w, "\n  ]\n}\n")
+	}
+	return err
 }
 
 func newEncoder(w io.Writer) *json.Encoder {

@@ -27,7 +27,7 @@ func JUnit(w io.Writer, s analysis.Summary) error {
 	if _, err := io.WriteString(w, xml.Header); err != nil {
 		return err
 	}
-	encoder := xml.NewEncoder(bufio.NewWriterSize(w, writeBuffer)) // which it adopts, and flushes
+	encoder := xml.NewEncoder(bufio.NewWriterSize(w, 64<<10)) // which it adopts, and flushes
 	encoder.Indent("", "  ")
 	if err := encoder.Encode(doc); err != nil {
 		return err

@@ -17,15 +17,10 @@ const (
 // An error is the last thing it yields.
 func (s *Store) WithAnswers(ctx context.Context, trials []Trial) iter.Seq2[Trial, error] {
 	return func(yield func(Trial, error) bool) {
-		query, err := s.db.PrepareContext(ctx, "SELECT answer FROM trials WHERE id = $1 AND run = $2")
-		if err != nil {
-			yield(Trial{}, s.explain(err))
-			return
-		}
-		defer query.Close()
+		var err error
 		for _, t := range trials {
 			if t.AnswerUnread {
-				t.Answer, err = s.answer(ctx, query, t)
+				t.Answer, err = s.answer(ctx, t)
 				t.AnswerUnread = false
 			}
 			if !yield(t, err) || err != nil {
@@ -35,9 +30,9 @@ func (s *Store) WithAnswers(ctx context.Context, trials []Trial) iter.Seq2[Trial
 	}
 }
 
-func (s *Store) answer(ctx context.Context, query *sql.Stmt, t Trial) (string, error) {
+func (s *Store) answer(ctx context.Context, t Trial) (string, error) {
 	var answer sql.NullString
-	err := query.QueryRowContext(ctx, t.ID, t.Run).Scan(&answer)
+	err := s.db.QueryRowContext(ctx, "SELECT answer FROM trials WHERE id = $1 AND run = $2", t.ID, t.Run).Scan(&answer)
 	if errors.Is(err, sql.ErrNoRows) {
 		return "", s.pruned(t.ID)
 	}

@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // summaryColumns hold all of a trial but its id, run, Detail and Answer. summaryValues and trialScanner follow their order.
@@ -88,8 +90,17 @@ func (s *Store) Trials(ctx context.Context, runID string) ([]Trial, error) {
 	if err := s.db.QueryRowContext(ctx, "SELECT count(*) FROM trials WHERE run = $1", runID).Scan(&count); err != nil {
 		return nil, s.explain(err)
 	}
-	trials := make([]Trial, 0, count)
-	t, room := Trial{Run: runID}, maxHeldAnswers
+	// Decoding rows is most of a large report's time, so two cores take half each. Trials recorded meanwhile come last.
+	trials, half := make([]Trial, count), count/2
+	var reads errgroup.Group
+	reads.Go(func() error { return s.readTrials(ctx, runID, 0, trials[:half]) })
+	reads.Go(func() error { return s.readTrials(ctx, runID, half, trials[half:]) })
+	return trials, reads.Wait()
+}
+
+// readTrials fills a list with the trials that were recorded after the first skip.
+func (s *Store) readTrials(ctx context.Context, runID string, skip int, into []Trial) error {
+	t, room := Trial{Run: runID}, maxHeldAnswers/2
 	var answer sql.NullString
 	scan := trialScanner(&t, &answer)
 	err := s.each(ctx, func(rows *sql.Rows) error {
@@ -97,11 +108,14 @@ func (s *Store) Trials(ctx context.Context, runID string) ([]Trial, error) {
 		if t.Answer, t.AnswerUnread = "", !answer.Valid || len(answer.String) > room; !t.AnswerUnread {
 			t.Answer, room = answer.String, room-len(answer.String)
 		}
-		trials = append(trials, t)
+		into[0], into = t, into[1:]
 		return err
-	}, "SELECT id, "+summaryColumns+", CASE WHEN length(answer) > $2 THEN NULL ELSE coalesce(answer, '') END FROM trials WHERE run = $1",
-		runID, maxHeldAnswer)
-	return trials, err
+	}, "SELECT id, "+summaryColumns+", CASE WHEN length(answer) > $2 THEN NULL ELSE coalesce(answer, '') END "+
+		"FROM trials WHERE run = $1 ORDER BY rowid LIMIT $3 OFFSET $4", runID, maxHeldAnswer, len(into), skip)
+	if err == nil && len(into) > 0 {
+		err = notFound(fmt.Sprintf("run %s was pruned from %s while it was being read", runID, s.dir))
+	}
+	return err
 }
 
 // FindTrial returns all of the trial that ref names, by its id or the start of its id.
