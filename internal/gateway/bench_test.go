@@ -3,6 +3,7 @@ package gateway_test
 import (
 	"fmt"
 	"net/http"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -25,6 +26,7 @@ func longConversation(n int) request {
 
 // BenchmarkAddedLatency sends each request directly and through the gateway, in turn, and compares the medians.
 func BenchmarkAddedLatency(b *testing.B) {
+	defer runtime.KeepAlive(make([]byte, 16<<20)) // as trialbox run does
 	reply := inTurn(modeltest.Reply{Text: "Done.", Usage: &trajectory.Usage{Fresh: 25_000, Output: 2}})
 	s := newStage(b, setting{limits: task.Limits{Steps: 1 << 30}}, withBody(hello("chat", true).body, reply))
 	urls, times := []string{s.providerURL, s.url}, [2][]time.Duration{}

@@ -98,10 +98,14 @@ func (m *models) prepareTurn(c *call, to route, text string) (err error) {
 	if reader == nil {
 		return fmt.Errorf("the %s API is not available", to.api)
 	}
-	if err := checkObject(text); err != nil {
+	// Each of these is a pass over the whole request, and reading one that is broken does no harm.
+	malformed := make(chan error, 1)
+	go func() { malformed <- checkObject(text) }()
+	asked := reader.Ask(text)
+	talk, talkErr := newConversation(reader, asked)
+	if err := cmp.Or(<-malformed, talkErr); err != nil {
 		return err
 	}
-	asked := reader.Ask(text)
 	if asked.Background {
 		return errors.New("the gateway cannot record a response in background mode; leave out background")
 	}
@@ -110,10 +114,6 @@ func (m *models) prepareTurn(c *call, to route, text string) (err error) {
 		return err
 	}
 	c.Ours = m.model != "" && name == m.model && asked.Previous == ""
-	talk, err := newConversation(reader, asked)
-	if err != nil {
-		return err
-	}
 	edits := m.history.observe(talk)
 	if to.api == chatAPI && asked.Stream && !asked.Options.Get("include_usage").Bool() {
 		edits, c.Withhold = append(edits, askForUsage(text, asked.Options)), isUsageChunk

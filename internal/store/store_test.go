@@ -225,7 +225,7 @@ func TestWithAnswers(t *testing.T) {
 
 	read := must(s.Trials(ctx, run.ID))
 	unread := slices.DeleteFunc(slices.Clone(read), func(t Trial) bool { return !t.AnswerUnread })
-	same(t, "two too long, and one with no room", len(unread), 3)
+	same(t, "two too long, and two for which the second half has no room", len(unread), 4)
 	whole := 0
 	for got, err := range s.WithAnswers(ctx, read) {
 		if must(got, err).Answer == trials[got.Attempt-1].Answer && !got.AnswerUnread {
