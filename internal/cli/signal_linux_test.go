@@ -131,10 +131,10 @@ func TestAFullDiskIsAClearErrorAndTheRunResumes(t *testing.T) {
 	p := newProject(t, func(instruction string) string {
 		return map[string]string{"quick": "true", "slow": "head -c 3000000 /dev/urandom > big"}[instruction]
 	})
-	cmd := p.command("bash", "-c", `mkdir .trialbox && mount -t tmpfs -o size=2m tmpfs .trialbox || exit
+	cmd := p.command("bash", "-c", `mkdir .trialbox && mount -t tmpfs -o size=32m tmpfs .trialbox && head -c 30M /dev/zero > .trialbox/filler || exit
 		trialbox run . --model openai/m --parallel 1 >/dev/null; echo "status $?"
 		trialbox report --json | grep -o '"scored": *[0-9]*'
-		mount -o remount,size=64m .trialbox && trialbox run --resume last >/dev/null; echo "resumed $?"`)
+		rm .trialbox/filler && trialbox run --resume last >/dev/null; echo "resumed $?"`)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Unshareflags: syscall.CLONE_NEWNS}
 	if os.Getuid() != 0 {
 		cmd.SysProcAttr.Cloneflags = syscall.CLONE_NEWUSER
