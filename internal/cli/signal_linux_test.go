@@ -142,7 +142,7 @@ func TestAFullDiskIsAClearErrorAndTheRunResumes(t *testing.T) {
 		cmd.SysProcAttr.GidMappings = []syscall.SysProcIDMap{{HostID: os.Getgid(), Size: 1}}
 	}
 	out, _ := cmd.CombinedOutput()
-	for _, want := range []string{"the disk that holds the store is full", "status 3", `"scored":3`, "resumed 0"} {
+	for _, want := range []string{"the disk is full; free some space", "status 3", `"scored":3`, "resumed 0"} {
 		if !strings.Contains(strings.ReplaceAll(string(out), " ", ""), strings.ReplaceAll(want, " ", "")) {
 			t.Errorf("the output lacks %q:\n%s", want, out)
 		}

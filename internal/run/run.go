@@ -4,7 +4,6 @@ package run
 
 import (
 	"context"
-	"fmt"
 	"iter"
 	"slices"
 	"sync"
@@ -173,9 +172,6 @@ func (r *Runner) fill(ctx context.Context, s slot) error {
 func (r *Runner) noteHalt(ctx context.Context, cause error) error {
 	if progress := r.Progress(); progress.Done() == progress.Planned {
 		cause = nil
-	}
-	if store.IsFull(cause) {
-		cause = fmt.Errorf("the disk that holds the store is full; free some space: %w", cause)
 	}
 	r.Run.Halt = ""
 	if cause != nil {
