@@ -26,6 +26,9 @@ type Agent interface {
 
 // A Scheduled agent has its own number of attempts at each task, which may be none.
 type Scheduled interface {
+	// Match shows it all of a run's tasks, which it must see before it knows its attempts at any.
+	Match(tasks []task.Task) (notices []string, err error)
+
 	Attempts(at task.Key) int
 }
 

@@ -89,7 +89,7 @@ func (a *app) check(ctx context.Context, o checkOptions) (err error) {
 	if err := errors.Join(taskErr, agentErr); err != nil {
 		return err
 	}
-	host, catalog, release, err := a.newHost(ctx, o.plan, blob.Folder(scratch))
+	host, catalog, release, err := a.newHost(o.plan, blob.Folder(scratch))
 	defer release()
 	if err != nil {
 		return err

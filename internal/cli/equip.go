@@ -23,7 +23,7 @@ import (
 // The caller calls release either way.
 func (a *app) equip(ctx context.Context, runner *run.Runner) (release func(), err error) {
 	plan := &runner.Run.Plan
-	host, catalog, closeHost, err := a.newHost(ctx, *plan, runner.Store.Blobs())
+	host, catalog, closeHost, err := a.newHost(*plan, runner.Store.Blobs())
 	if err != nil {
 		return closeHost, err
 	}
@@ -51,7 +51,7 @@ func (a *app) equip(ctx context.Context, runner *run.Runner) (release func(), er
 }
 
 // newHost returns what a plan's trials share, and the providers. The caller calls release either way.
-func (a *app) newHost(_ context.Context, plan store.Plan, blobs blob.Store) (_ *trial.Host, _ *model.Catalog, release func(), err error) {
+func (a *app) newHost(plan store.Plan, blobs blob.Store) (_ *trial.Host, _ *model.Catalog, release func(), err error) {
 	sandboxes := native.New(native.Options{Hide: a.privatePaths(plan.Origin)})
 	release = func() { sandboxes.Close() }
 	catalog, configErr := a.catalog()
@@ -99,14 +99,11 @@ func (a *app) buildAgents(ctx context.Context, runner *run.Runner, kinds agent.K
 	runner.Agents = map[string]agent.Agent{}
 	var errs []error
 	for _, spec := range plan.Agents {
-		built, err := buildAgent(ctx, kinds, catalog, spec, plan.Budget, means)
+		built, err := buildAgent(ctx, kinds, catalog, spec, runner, means)
 		if err == nil {
 			var sandboxed bool
 			sandboxed, err = fitAll(built, runner.Tasks)
 			needsSandbox = needsSandbox || sandboxed
-		}
-		if client, _ := catalog.Client(spec.Model); client != nil && !client.Priced() && slices.ContainsFunc(runner.Tasks, limitsCost) {
-			a.say("warning: %s has no price, so limits.cost will not hold for it; give it one in %s", spec.Model, defaultConfig)
 		}
 		if err != nil {
 			errs = append(errs, fmt.Errorf("agent %s: %w", spec.Name, err))
@@ -121,7 +118,7 @@ func (a *app) buildAgents(ctx context.Context, runner *run.Runner, kinds agent.K
 
 func limitsCost(t task.Task) bool { return t.Limits.Cost > 0 }
 
-func buildAgent(ctx context.Context, kinds agent.Kinds, catalog *model.Catalog, spec task.Agent, budget float64, means agent.Means) (_ agent.Agent, err error) {
+func buildAgent(ctx context.Context, kinds agent.Kinds, catalog *model.Catalog, spec task.Agent, runner *run.Runner, means agent.Means) (_ agent.Agent, err error) {
 	kind, ok := kinds[spec.Kind]
 	if !ok {
 		return nil, fmt.Errorf("this version has no agent of kind %q; upgrade Trialbox", spec.Kind)
@@ -130,7 +127,11 @@ func buildAgent(ctx context.Context, kinds agent.Kinds, catalog *model.Catalog, 
 		if means.Model, err = catalog.Client(spec.Model); err != nil {
 			return nil, err
 		}
-		if budget > 0 && !means.Model.Priced() {
+		unpriced := !means.Model.Priced()
+		if unpriced && slices.ContainsFunc(runner.Tasks, limitsCost) {
+			means.Say("warning: %s has no price, so limits.cost will not hold for it; give it one in %s", spec.Model, defaultConfig)
+		}
+		if unpriced && runner.Run.Plan.Budget > 0 {
 			return nil, fmt.Errorf("%s has no price, so --budget cannot be enforced; give it one under its provider's prices in %s", spec.Model, defaultConfig)
 		}
 	}

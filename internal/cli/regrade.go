@@ -167,7 +167,7 @@ func (a *app) equipRegrade(ctx context.Context, r *run.Regrader) (release func()
 	both := r.Plan
 	both.Origin.Suites = slices.Concat(r.Plan.Origin.Suites, r.Of.Plan.Origin.Suites)
 	var catalog *model.Catalog
-	if r.Host, catalog, release, err = a.newHost(ctx, both, r.Store.Blobs()); err != nil {
+	if r.Host, catalog, release, err = a.newHost(both, r.Store.Blobs()); err != nil {
 		return release, err
 	}
 	if refusals := r.Refusals(ctx); len(refusals) > 0 {

@@ -12,13 +12,6 @@ import (
 	"github.com/trialbox/trialbox/internal/task"
 )
 
-// A recorded agent must see all of a run's tasks before it knows its attempts at any.
-type recorded interface {
-	agent.Scheduled
-
-	Match(tasks []task.Task) (notices []string, err error)
-}
-
 // schedule gives the agents that have their own attempts a place in a new run's plan,
 // and takes out the tasks that no agent attempts. A resumed run keeps its plan.
 func (a *app) schedule(runner *run.Runner) error {
@@ -26,7 +19,7 @@ func (a *app) schedule(runner *run.Runner) error {
 	schedule := map[string]map[string]int{}
 	var errs []error
 	for _, spec := range plan.Agents {
-		actor, ok := runner.Agents[spec.Name].(recorded)
+		actor, ok := runner.Agents[spec.Name].(agent.Scheduled)
 		if !ok {
 			continue
 		}
