@@ -24,6 +24,12 @@ type Checker interface {
 	Check(ctx context.Context, evidence *Evidence) (Verdict, error)
 }
 
+// A Fitter is a checker that needs something of its task, such as a service.
+type Fitter interface {
+	// Fit says what the task lacks, with the remedy.
+	Fit(spec *task.Task) error
+}
+
 // A Verdict is what one check found.
 type Verdict struct {
 	Score   float64            `json:"score"`             // from 0 to 1

@@ -81,7 +81,7 @@ func answerJSON(e *Evidence) any {
 
 func state(encoded json.RawMessage) any {
 	if encoded == nil {
-		return types.NewErrFromString("there is no state; the task needs a host.state command that prints it")
+		return types.NewErrFromString("there is no state; the task needs services, or a host.state command that prints it")
 	}
 	value, err := parseJSON(string(encoded))
 	if err != nil {

@@ -37,6 +37,7 @@ func (a *app) equip(ctx context.Context, runner *run.Runner) (release func(), er
 		refuseWrittenSecrets(catalog.Secrets(), host.Env, *plan, runner.Tasks),
 		a.admitHostCommands(plan, runner.Tasks),
 		a.seatJudge(runner, catalog),
+		a.seatUser(runner, catalog),
 	)
 	if err != nil {
 		return release, err
@@ -61,7 +62,8 @@ func (a *app) newHost(plan store.Plan, blobs blob.Store) (_ *trial.Host, _ *mode
 	}
 
 	keys := catalog.Secrets()
-	host := &trial.Host{Sandboxes: sandboxes, Blobs: blobs, Checks: newLoader(blobs).Checks, Secrets: secret.New(keys).With(passed)}
+	kinds := newLoader(blobs)
+	host := &trial.Host{Sandboxes: sandboxes, Blobs: blobs, Checks: kinds.Checks, Services: kinds.Services, Secrets: secret.New(keys).With(passed)}
 	host.Environ = slices.DeleteFunc(slices.Clone(a.environ), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
 		return keys[name] != ""

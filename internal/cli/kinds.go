@@ -19,6 +19,7 @@ import (
 	"github.com/trialbox/trialbox/internal/model/chat"
 	"github.com/trialbox/trialbox/internal/model/gemini"
 	"github.com/trialbox/trialbox/internal/model/responses"
+	"github.com/trialbox/trialbox/internal/service"
 	"github.com/trialbox/trialbox/internal/suite"
 	"github.com/trialbox/trialbox/internal/task"
 )
@@ -41,7 +42,8 @@ func newLoader(blobs blob.Store) suite.Loader {
 	agents[agent.Host] = local.Kind()
 	agents[agent.Replay] = replay.Kind()
 	agents[agent.HTTP] = remote.Kind()
-	return suite.Loader{Checks: checks, Agents: agents, Blobs: blobs}
+	services := service.Kinds{}
+	return suite.Loader{Checks: checks, Services: services, Agents: agents, Blobs: blobs}
 }
 
 func (a *app) catalog() (*model.Catalog, error) {

@@ -65,6 +65,8 @@ and models make a matrix. With neither, the reference solutions run.`,
 	f.StringArrayVar(&origin.Tags, "tag", nil, "only tasks with this tag, as `KEY=VALUE` (repeatable)")
 	f.StringVar(&origin.Match, "match", "", "`how` a spreadsheet's expected answers are matched, where it does not say: exact, contains, number or meaning")
 	f.StringVar(&o.plan.Judge, "judge", "", "the model that judges for all agents, as `PROVIDER/NAME`")
+	f.StringVar(&o.plan.User, "user-model", "", "the model that plays the tasks' users for all agents, as `PROVIDER/NAME`")
+	f.Uint64Var(&origin.Seed, "seed", 0, "a `number` that chooses other names and figures, in tasks whose values vary")
 	f.Float64Var(&o.plan.Budget, "budget", 0, "make no model call once this many US `dollars` are spent")
 	f.StringArrayVar(&o.plan.Env, "env", nil, "give sandboxes the variable of this `name`; its value is never stored (repeatable)")
 	f.BoolVar(&o.plan.AllowHost, "allow-host", false, "let tasks run the commands in their host section on this machine")

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"io"
 	"net"
+	"net/netip"
 
 	"github.com/trialbox/trialbox/internal/sandbox/files"
 )
@@ -82,9 +83,12 @@ type Sandbox interface {
 	// a new sandbox gives the same files.
 	Changes(ctx context.Context, visit FileFunc) error
 
-	// Listen listens on a free TCP port of the sandbox's own loopback, which nothing outside it can reach.
-	// The listener's address is the one to use inside. The caller closes it.
-	Listen(ctx context.Context) (net.Listener, error)
+	// Listen listens on a TCP port of the sandbox's own IPv4 loopback, which nothing outside it can reach.
+	// With [AnyPort], the listener's address is the one to use inside. The caller closes it.
+	Listen(ctx context.Context, at netip.AddrPort) (net.Listener, error)
+
+	// Dial connects to a TCP port of the sandbox's own 127.0.0.1.
+	Dial(ctx context.Context, port uint16) (net.Conn, error)
 
 	// KillAll ends every process, and leaves the files and the sandbox usable.
 	KillAll(ctx context.Context) error
@@ -95,6 +99,9 @@ type Sandbox interface {
 	// Close ends the sandbox and frees all it held. It may be called twice.
 	Close() error
 }
+
+// AnyPort asks [Sandbox.Listen] for a free port of 127.0.0.1.
+func AnyPort() netip.AddrPort { return netip.AddrPortFrom(netip.AddrFrom4([4]byte{127, 0, 0, 1}), 0) }
 
 // A Command is a script for bash, run as the sandbox's root with no terminal.
 type Command struct {

@@ -9,13 +9,21 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// decode reads UTF-8, or what a byte-order mark declares.
+// Text reads UTF-8, or what a byte-order mark declares, and gives it Unix line endings.
+func Text(data []byte) (text string, ok bool) {
+	decoded, _, err := transform.Bytes(transform.Chain(unicode.BOMOverride(transform.Nop), encoding.UTF8Validator), data)
+	if err != nil || bytes.IndexByte(decoded, 0) >= 0 {
+		return "", false
+	}
+	return unixLines(string(decoded)), true
+}
+
 func decode(data []byte) (string, []Mistake) {
-	text, _, err := transform.Bytes(transform.Chain(unicode.BOMOverride(transform.Nop), encoding.UTF8Validator), data)
-	if err != nil || bytes.IndexByte(text, 0) >= 0 {
+	text, ok := Text(data)
+	if !ok {
 		return "", mistakef(0, `is not text in UTF-8; save it again as UTF-8 (in Excel, "CSV UTF-8") or as .xlsx`)
 	}
-	return unixLines(string(text)), nil
+	return text, nil
 }
 
 // isFence reports whether a line is one of those around a table that was copied from a chat.

@@ -51,3 +51,6 @@ func (s *Store) Spend(ctx context.Context, runID string) (map[string]trajectory.
 
 // JudgeAccount stands in the ledger where an agent's name would, for the spend of judges. No agent's name has a tab.
 const JudgeAccount = "\tjudge"
+
+// UserAccount is likewise for the model that plays counterparts.
+const UserAccount = "\tuser"

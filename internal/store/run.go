@@ -24,6 +24,7 @@ type Plan struct {
 	Env      []string     `json:"env,omitempty"`    // the names, never the values, of host variables that tasks get
 
 	Judge string `json:"judge,omitempty"` // PROVIDER/NAME
+	User  string `json:"user,omitempty"`  // the model that plays counterparts, likewise
 
 	// Seed is set if the run stops once its comparison is decided. It fixes the order of the tasks.
 	Seed uint64 `json:"seed,omitempty"`
@@ -83,4 +84,5 @@ type Origin struct {
 	Tasks  []string `json:"tasks,omitempty"` // globs
 	Tags   []string `json:"tags,omitempty"`  // K=V
 	Match  string   `json:"match,omitempty"` // how a spreadsheet's expected answers are matched
+	Seed   uint64   `json:"seed,omitempty"`  // chooses the values of tasks that vary
 }

@@ -16,7 +16,8 @@ import (
 // A writtenCheck is a check with its place. After a mistake, it may lack its kind or settings.
 type writtenCheck struct {
 	task.Check
-	node *yamlfile.Node
+	node    *yamlfile.Node
+	checker check.Checker
 }
 
 type checkReader struct {
@@ -59,7 +60,8 @@ func (c *checkReader) read(node *yamlfile.Node) writtenCheck {
 		if written.Kind != "" {
 			node.Refuse("the check is both %s and %s; start each check with its own -", written.Kind, name)
 		}
-		written.Kind, written.Settings = name, c.readSettings(name, settings)
+		written.Kind = name
+		written.Settings, written.checker = c.readSettings(name, settings)
 	}
 	if written.Milestone && written.Kind == check.Judge {
 		node.Find("milestone").Refuse("a judge check cannot be a milestone, which is graded after every step; remove milestone")
@@ -71,18 +73,20 @@ func (c *checkReader) read(node *yamlfile.Node) writtenCheck {
 }
 
 // readSettings decodes a kind's settings and has the kind try them.
-func (c *checkReader) readSettings(name string, node *yamlfile.Node) json.RawMessage {
+func (c *checkReader) readSettings(name string, node *yamlfile.Node) (json.RawMessage, check.Checker) {
 	kind := c.kinds[name]
 	value := reflect.New(kind.Settings).Interface()
 	if !c.format.Decode(node, name, value) {
-		return nil
+		return nil, nil
 	}
+	var checker check.Checker
 	settings, err := json.Marshal(value)
 	if err == nil {
-		_, err = kind.New(settings)
+		checker, err = kind.New(settings)
 	}
 	if err != nil {
 		refuseAtField(node, err.Error())
+		return settings, nil
 	}
-	return settings
+	return settings, checker
 }

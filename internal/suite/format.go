@@ -18,17 +18,23 @@ import (
 
 // taskFields are what task.yaml says. None is required of the file, since defaults may supply any.
 type taskFields struct {
-	Instruction string            `json:"instruction,omitempty" jsonschema:"What the agent is asked to do. Every task needs one."`
-	Tags        map[string]string `json:"tags,omitempty" jsonschema:"Labels to select tasks and break results down by."`
-	Environment task.Environment  `json:"environment,omitzero" jsonschema:"The machine that the task starts on."`
-	Limits      task.Limits       `json:"limits,omitzero" jsonschema:"Bounds on one trial. An agent that reaches one is stopped and graded."`
-	Solution    *task.Solution    `json:"solution,omitempty" jsonschema:"The reference solution: a shell script, or a list of tool calls and replies."`
-	Counterpart *task.Counterpart `json:"counterpart,omitempty" jsonschema:"Who answers when the agent speaks: a list of replies, in order."`
-	Host        *task.Host        `json:"host,omitempty" jsonschema:"Commands that run on this machine, outside any sandbox, in the folder of the file that names them. They need --allow-host."`
-	Checks      []*yamlfile.Node  `json:"checks,omitempty" jsonschema:"What is graded. Every task needs a check that is not optional."`
-	Scoring     task.Scoring      `json:"scoring,omitempty" jsonschema:"A trial's score is the weighted mean of its checks (the default), or their product."`
-	Grading     task.Grading      `json:"grading,omitempty" jsonschema:"sealed (the default) runs checks in a fresh sandbox. in-place runs them in the agent's own, which is weaker."`
-	Artifacts   []string          `json:"artifacts,omitempty" jsonschema:"Absolute paths outside the workspace to keep for the checks."`
+	Instruction string                    `json:"instruction,omitempty" jsonschema:"What the agent is asked to do. Every task needs one."`
+	Tags        map[string]string         `json:"tags,omitempty" jsonschema:"Labels to select tasks and break results down by."`
+	Environment task.Environment          `json:"environment,omitzero" jsonschema:"The machine that the task starts on."`
+	Limits      task.Limits               `json:"limits,omitzero" jsonschema:"Bounds on one trial. An agent that reaches one is stopped and graded."`
+	Solution    *task.Solution            `json:"solution,omitempty" jsonschema:"The reference solution: a shell script, or a list of tool calls and replies."`
+	Wrong       []task.WrongSolution      `json:"wrong,omitempty" jsonschema:"Plausible solutions with a mistake in them. trialbox check wants each to fail."`
+	Services    map[string]*yamlfile.Node `json:"services,omitempty" jsonschema:"The stateful parts of the task's world, by name: a mailbox, a calendar, an API."`
+	Date        string                    `json:"date,omitempty" jsonschema:"When every trial begins, such as 2026-03-10 09:30. The agent is told in the instruction's first line."`
+	TimeZone    string                    `json:"time_zone,omitempty" jsonschema:"The zone of the date, such as Europe/Berlin. The default is UTC."`
+	Faults      []*yamlfile.Node          `json:"faults,omitempty" jsonschema:"Trouble to put in the agent's way: failed calls, an expired login, a world that changes."`
+	Distractors int                       `json:"distractors,omitempty" jsonschema:"How many tools that are of no use to offer beside the real ones."`
+	Counterpart *task.Counterpart         `json:"counterpart,omitempty" jsonschema:"Who answers when the agent speaks: a list of replies, in order."`
+	Host        *task.Host                `json:"host,omitempty" jsonschema:"Commands that run on this machine, outside any sandbox, in the folder of the file that names them. They need --allow-host."`
+	Checks      []*yamlfile.Node          `json:"checks,omitempty" jsonschema:"What is graded. Every task needs a check that is not optional."`
+	Scoring     task.Scoring              `json:"scoring,omitempty" jsonschema:"A trial's score is the weighted mean of its checks (the default), or their product."`
+	Grading     task.Grading              `json:"grading,omitempty" jsonschema:"sealed (the default) runs checks in a fresh sandbox. in-place runs them in the agent's own, which is weaker."`
+	Artifacts   []string                  `json:"artifacts,omitempty" jsonschema:"Absolute paths outside the workspace to keep for the checks."`
 }
 
 type inlineTask struct {
@@ -67,6 +73,8 @@ type rowTask struct {
 	taskFields
 }
 
+const maxDistractors = 10_000
+
 // newFormat returns the rules that hold for a value whatever else its file says.
 func newFormat() *yamlfile.Format {
 	positive := yamlfile.Rule{Positive: true}
@@ -80,6 +88,8 @@ func newFormat() *yamlfile.Format {
 			"scoring":     oneOf(task.Mean, task.Product),
 			"grading":     oneOf(task.Sealed, task.InPlace),
 			"artifacts":   {Text: validPath},
+			"services":    {Key: validServiceName},
+			"distractors": {Positive: true, AtMost: maxDistractors},
 		},
 		reflect.TypeFor[task.Environment](): {
 			"image":   oneOf(sandbox.HostImage, task.NoImage),

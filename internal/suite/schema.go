@@ -17,7 +17,7 @@ type schemas = map[string]*jsonschema.Schema
 // Schemas returns JSON Schema for editors, under the keys task, suite, agent and config.
 func (l Loader) Schemas() map[string][]byte {
 	format := newFormat()
-	inTask := schemas{"checks": newCheckReader(l.Checks, format).schema()}
+	inTask := schemas{"checks": newCheckReader(l.Checks, format).schema(), "services": {}, "faults": {}}
 	taskSchema := format.Schema(reflect.TypeFor[taskFields](), inTask)
 	inSuite := schemas{"defaults": taskSchema, "tasks": format.Schema(reflect.TypeFor[inlineTask](), inTask)}
 	inSuite["sheet"] = format.Schema(reflect.TypeFor[sheetFields](), schemas{"task": templateSchema(format)})
@@ -41,7 +41,7 @@ func (l Loader) Schemas() map[string][]byte {
 
 // templateSchema names the fields alone, since a placeholder may stand where a number or a fixed value would.
 func templateSchema(format *yamlfile.Format) *jsonschema.Schema {
-	schema := format.Schema(reflect.TypeFor[rowTask](), schemas{"checks": {}})
+	schema := format.Schema(reflect.TypeFor[rowTask](), schemas{"checks": {}, "services": {}, "faults": {}})
 	for name, field := range schema.Properties {
 		schema.Properties[name] = &jsonschema.Schema{Description: field.Description}
 	}

@@ -4,6 +4,7 @@
 package suite
 
 import (
+	"bytes"
 	"context"
 	"io/fs"
 	"os"
@@ -14,14 +15,16 @@ import (
 	"github.com/trialbox/trialbox/internal/agent"
 	"github.com/trialbox/trialbox/internal/blob"
 	"github.com/trialbox/trialbox/internal/check"
+	"github.com/trialbox/trialbox/internal/service"
 	"github.com/trialbox/trialbox/internal/task"
 )
 
 // A Loader reads files that may name the kinds it is given. It is safe for concurrent use.
 type Loader struct {
-	Checks check.Kinds
-	Agents agent.Kinds
-	Blobs  blob.Store // receives the files of tasks, once all have loaded without a mistake
+	Checks   check.Kinds
+	Services service.Kinds
+	Agents   agent.Kinds
+	Blobs    blob.Store // receives the files of tasks, once all have loaded without a mistake
 
 	// Match is how a spreadsheet's expected answers are matched where no file says. It may be empty.
 	Match string
@@ -61,6 +64,7 @@ func (l Loader) LoadFS(ctx context.Context, fsys fs.FS, name string) ([]task.Tas
 
 func (l Loader) load(ctx context.Context, fsys fs.FS, name string, show func(string) string) ([]task.Task, error) {
 	r := &reader{fsys: fsys, show: show, format: newFormat(), ids: map[task.Key]string{}, inherited: inheritedMistakes{}}
+	r.services, r.loaded, r.data = l.Services, map[serviceKey]blob.Digest{}, map[blob.Digest][]byte{}
 	r.match, _ = matchNamed(l.Match)
 	r.checks = newCheckReader(l.Checks, r.format)
 	r.start(ctx, name)
@@ -77,6 +81,11 @@ func (l Loader) load(ctx context.Context, fsys fs.FS, name string, show func(str
 	}
 	for _, upload := range r.uploads {
 		if err := r.store(ctx, l.Blobs, upload); err != nil {
+			return nil, err
+		}
+	}
+	for _, data := range r.data {
+		if _, _, err := l.Blobs.Put(ctx, bytes.NewReader(data)); err != nil {
 			return nil, err
 		}
 	}

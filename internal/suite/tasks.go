@@ -127,6 +127,11 @@ func (r *reader) readOwnParts(d *draft) {
 	if node := d.own.Find("solution"); node != nil {
 		vetSolution(node)
 	}
+	if node := d.own.Find("wrong"); node != nil {
+		for _, wrong := range node.Elements() {
+			vetSolution(wrong)
+		}
+	}
 	if d.own.Find("checks") != nil {
 		d.checks = make([]writtenCheck, len(d.Checks))
 		for i, node := range d.Checks {
@@ -145,6 +150,8 @@ func (r *reader) add(s *suite, d *draft, files, hidden task.Files) {
 		Files:       files,
 		Limits:      d.Limits,
 		Solution:    d.Solution,
+		Wrong:       d.Wrong,
+		Distractors: d.Distractors,
 		Artifacts:   d.Artifacts,
 		Counterpart: d.Counterpart,
 		Host:        d.Host,
@@ -163,6 +170,10 @@ func (r *reader) add(s *suite, d *draft, files, hidden task.Files) {
 	if !s.broken && d.isReadable() {
 		r.vetCompleteness(d)
 	}
+	r.readDate(d, &t)
+	r.readServices(s, d, &t)
+	r.vetCounterpart(d)
+	r.vetFit(d, &t)
 	r.vetEnvironment(d, files)
 	r.vetScripts(d, hidden)
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/trialbox/trialbox/internal/check"
 	"github.com/trialbox/trialbox/internal/task"
 	"github.com/trialbox/trialbox/internal/yamlfile"
 )
@@ -60,6 +61,17 @@ func (r *reader) vetEnvironment(d *draft, files task.Files) {
 	for _, c := range d.checks {
 		if c.Kind == fileKind || r.checks.kinds[c.Kind].RunsProgram {
 			r.refuseAt(d, c.node, "the "+c.Kind+" check"+needs, "checks")
+		}
+	}
+}
+
+// vetFit refuses each check that needs what the task lacks.
+func (r *reader) vetFit(d *draft, t *task.Task) {
+	for _, c := range d.checks {
+		if fitter, ok := c.checker.(check.Fitter); ok {
+			if err := fitter.Fit(t); err != nil {
+				r.refuseAt(d, c.node, err.Error(), "checks")
+			}
 		}
 	}
 }

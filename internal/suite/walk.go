@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/trialbox/trialbox/internal/blob"
+	"github.com/trialbox/trialbox/internal/service"
 	"github.com/trialbox/trialbox/internal/sheet"
 	"github.com/trialbox/trialbox/internal/task"
 	"github.com/trialbox/trialbox/internal/yamlfile"
@@ -14,15 +16,18 @@ import (
 
 // A reader is the state of one load.
 type reader struct {
-	fsys   fs.FS
-	show   func(name string) string // a name in fsys, as the user knows it
-	format *yamlfile.Format
-	checks *checkReader
-	match  match // the command line's
+	fsys     fs.FS
+	show     func(name string) string // a name in fsys, as the user knows it
+	format   *yamlfile.Format
+	checks   *checkReader
+	services service.Kinds
+	match    match // the command line's
 
 	tasks     []task.Task
 	ids       map[task.Key]string // where each task is
 	uploads   []upload
+	loaded    map[serviceKey]blob.Digest
+	data      map[blob.Digest][]byte // of services, yet to be stored
 	mistakes  yamlfile.Mistakes
 	inherited inheritedMistakes
 }

@@ -23,6 +23,7 @@ const (
 type Environment struct {
 	Image      string            `json:"image,omitempty" jsonschema:"host (the default) is this machine's programs with none of its data. none is no sandbox and no shell."`
 	Setup      []string          `json:"setup,omitempty" jsonschema:"A shell script, or a list of them, run in the workspace before the agent starts. Each must exit 0."`
+	Needs      []string          `json:"needs,omitempty" jsonschema:"Programs that the host image must have, such as python3. A run says which are missing before it starts."`
 	Network    string            `json:"network,omitempty" jsonschema:"none (the default): the sandbox has only its own loopback."`
 	Env        map[string]string `json:"env,omitempty" jsonschema:"Variables for every command in the sandbox."`
 	Workdir    string            `json:"workdir,omitempty" jsonschema:"Where the agent's commands and the checks start. The default is /workspace."`

@@ -8,8 +8,3 @@ type Host struct {
 	Teardown string `json:"teardown,omitempty" jsonschema:"Shell run last, even after a failure or Ctrl-C."`
 	Separate bool   `json:"separate,omitempty" jsonschema:"Each trial's state is its own, so trials may run at once. Otherwise they run one at a time."`
 }
-
-// A Counterpart answers when the agent speaks instead of calling a tool.
-type Counterpart struct {
-	Script []string `json:"script" form:"list" jsonschema:"The replies, in order. What the agent says after the last is its answer."`
-}

@@ -14,3 +14,9 @@ type Action struct {
 	Arguments json.RawMessage `json:"arguments,omitempty" jsonschema:"The tool's arguments, by name."`
 	Say       string          `json:"say,omitempty" jsonschema:"What to say. With nobody to reply, this is the answer."`
 }
+
+// A WrongSolution is what a careless agent would plausibly do, and the checks must fail.
+type WrongSolution struct {
+	Why string `json:"why" jsonschema:"The mistake that it makes, in a few words."`
+	Solution
+}

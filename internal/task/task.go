@@ -26,6 +26,13 @@ type Task struct {
 	Solution    *Solution         `json:"solution,omitempty"`
 	Artifacts   []string          `json:"artifacts,omitempty"` // absolute paths kept as evidence, besides the workspace
 
+	Services    []Service `json:"services,omitempty"` // in name order
+	Date        *Date     `json:"date,omitempty"`
+	Faults      []Fault   `json:"faults,omitempty"`
+	Distractors int       `json:"distractors,omitempty"` // how many useless tools are offered too
+
+	Wrong []WrongSolution `json:"wrong,omitempty"` // not a part of the digest
+
 	Counterpart *Counterpart `json:"counterpart,omitempty"`
 	Host        *Host        `json:"host,omitempty"`
 	Dir         string       `json:"dir,omitempty"` // where Host's commands run; not a part of the digest
@@ -84,7 +91,7 @@ func (t Task) WithDefaults() Task {
 // A field added later must be omitted from JSON when unset,
 // or stored runs would seem to have changed.
 func (t Task) Digest() blob.Digest {
-	t.Dir, t.Tags = "", nil
+	t.Dir, t.Tags, t.Wrong = "", nil, nil
 	return digest(t)
 }
 

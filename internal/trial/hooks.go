@@ -22,9 +22,7 @@ var assignment = regexp.MustCompile(`(?m)^(?:export )?([A-Za-z_]\w*)=(?:"(.*)"|'
 // Variables returns, as NAME=value, the trial's id and what its set-up on the host printed.
 func (t *Trial) Variables() []string { return slices.Clone(t.variables) }
 
-// setUpHost runs the task's set-up on the host. It also reads the state, so that
-// a state command that fails later is known to have been broken by the agent.
-func (t *Trial) setUpHost(ctx context.Context) (err error) {
+func (t *Trial) setUpHost(ctx context.Context) error {
 	if t.Task.Host == nil {
 		return nil
 	}
@@ -36,14 +34,10 @@ func (t *Trial) setUpHost(ctx context.Context) (err error) {
 		t.variables = append(t.variables, line[1]+"="+given[line[1]])
 	}
 	t.secrets = t.secrets.WithCredentials(given)
-	if err != nil {
-		return err
-	}
-	t.initialState, err = t.readState(ctx)
 	return err
 }
 
-func (t *Trial) readState(ctx context.Context) (json.RawMessage, error) {
+func (t *Trial) readHostState(ctx context.Context) (json.RawMessage, error) {
 	if t.Task.Host == nil || t.Task.Host.State == "" {
 		return nil, nil
 	}

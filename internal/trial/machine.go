@@ -52,6 +52,11 @@ func (t *Trial) prepare(ctx context.Context) (err error) {
 	if err := t.host.restore(ctx, t.machine, t.before); err != nil {
 		return fmt.Errorf("copying the task's files: %w", err)
 	}
+	ports, err := t.world.Join(ctx, t.machine)
+	if err != nil {
+		return err
+	}
+	t.machine.env = slices.Concat(ports, t.machine.env)
 	if env.Workdir != task.Workspace {
 		if err := t.runSetup(ctx, t.machine, sandbox.Command{Script: `mkdir -p "$1"`, Args: []string{env.Workdir}, Dir: "/"}); err != nil {
 			return err

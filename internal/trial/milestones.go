@@ -37,16 +37,6 @@ func (t *Trial) lookAtMilestones() {
 	t.lookAtClock()
 }
 
-// lookBeforeAction looks at milestones if a tool call or a message is about to be a step of its own.
-func (t *Trial) lookBeforeAction() {
-	t.mu.Lock()
-	ownStep := !t.modelSeen
-	t.mu.Unlock()
-	if ownStep {
-		t.lookAtMilestones()
-	}
-}
-
 // beginLook returns the trial so far and the milestones still ahead, or nothing if there is no call to look.
 func (t *Trial) beginLook() (sofar *frozen, ahead []int, began time.Time) {
 	t.mu.Lock()

@@ -65,7 +65,7 @@ func (t *Trial) CallModel(caller model.Caller, req model.Request) (reply model.R
 // may deal with it as it likes, and it matters only if the agent then ends; see conclude.
 func (t *Trial) RelayModel(turn bool, call func(context.Context) (trajectory.ModelCall, error)) error {
 	if turn {
-		t.lookAtMilestones()
+		t.betweenSteps()
 	}
 	if t.LimitsSpend() {
 		t.callSlots <- struct{}{} // open calls end when the trial does

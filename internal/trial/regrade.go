@@ -62,7 +62,7 @@ func (h *Host) admit(ctx context.Context, c Correction, now task.Check, checker 
 	runsProgram := func(c task.Check) bool { return h.Checks[c.Kind].RunsProgram }
 	setUp := len(c.Was.Environment.Setup) > 0 || c.Was.Environment.ShellStart != ""
 	switch {
-	case readsState(now) && (c.Was.Host == nil || c.Was.Host.State == ""):
+	case readsState(now) && c.Was.Services == nil && c.Was.Counterpart == nil && (c.Was.Host == nil || c.Was.Host.State == ""):
 		return errors.New("it reads state, and none was recorded")
 	case now.Kind == check.Judge:
 		return nil

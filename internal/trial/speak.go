@@ -14,7 +14,7 @@ const MaxAnswer = 1 << 20
 // Speak says something instead of calling a tool, and returns the counterpart's reply. If none is
 // to come, what was said is the answer and the agent has finished. An error means that it must end.
 func (t *Trial) Speak(text string) (reply string, err error) {
-	t.lookBeforeAction()
+	t.beforeAction()
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.beginAction(); t.acting.Err() != nil {

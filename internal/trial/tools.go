@@ -134,7 +134,7 @@ func cut(result tool.Result, limit int) tool.Result {
 
 // beginToolCall admits a call. If it returns nil, the caller calls t.busy.Done.
 func (t *Trial) beginToolCall(req *trajectory.ToolRequest) error {
-	t.lookBeforeAction()
+	t.beforeAction()
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.beginAction(); t.acting.Err() != nil {

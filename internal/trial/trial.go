@@ -17,6 +17,7 @@ import (
 	"github.com/trialbox/trialbox/internal/model"
 	"github.com/trialbox/trialbox/internal/sandbox"
 	"github.com/trialbox/trialbox/internal/secret"
+	"github.com/trialbox/trialbox/internal/service"
 	"github.com/trialbox/trialbox/internal/task"
 	"github.com/trialbox/trialbox/internal/tool"
 	"github.com/trialbox/trialbox/internal/trajectory"
@@ -27,10 +28,12 @@ type Host struct {
 	Sandboxes sandbox.Backend
 	Blobs     blob.Store
 	Checks    check.Kinds
+	Services  service.Kinds
 	Env       []string // NAME=value, for every command in a sandbox
 	Environ   []string // NAME=value, for the commands that tasks run on the host
 	Secrets   secret.Scrubber
 	Judge     model.Caller // nil if there is none
+	User      model.Caller // who plays counterparts; nil if none does
 
 	answered sync.Map // the models and paths that have worked: a later refusal concerns one request, not the run
 }
@@ -80,6 +83,8 @@ type Trial struct {
 
 	// The world as it was set up.
 	machine       *machine // nil if the task has no sandbox
+	world         *service.World
+	injector      *injector
 	tools         []tool.Tool
 	before        task.Files
 	prepared      task.Files
@@ -92,6 +97,7 @@ type Trial struct {
 
 	mu sync.Mutex
 	conversation
+	counterpart
 	clock    clock
 	breaker  breaker
 	events   []trajectory.Event
@@ -111,7 +117,6 @@ type conversation struct {
 	prompt     int                 // the number of the one in force, from 1
 	awaited    []awaited
 	early      []trajectory.ToolRequest // calls made during a model call, that no request is known for
-	replies    []string                 // the counterpart's that are still to come
 	lastHeard  string                   // the instruction, or the counterpart's latest reply
 	lastSaid   string                   // the model's latest turn, while that is text that nothing has followed
 	lastAction string                   // all of that turn, until a result of it is seen
@@ -135,19 +140,15 @@ func (h *Host) Start(ctx context.Context, order Order) (*Trial, error) {
 	t.acting, t.endActing = context.WithCancelCause(ctx)
 	t.callSlots = make(chan struct{}, limitedCalls)
 	t.variables = []string{"TRIALBOX_TRIAL=" + order.TryID}
-	err := t.setUpHost(ctx)
-	if err == nil {
-		err = t.prepare(ctx)
-	}
+	t.seatCounterpart()
+	err := t.setUp(ctx)
 	if abandons(ctx, err) {
 		return nil, errors.Join(err, t.Close())
 	}
 
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.lastHeard = spec.Instruction; spec.Counterpart != nil {
-		t.replies = spec.Counterpart.Script
-	}
+	t.lastHeard = spec.Instruction
 	t.clock.start(time.Duration(spec.Limits.Time), t.lookAtClock)
 	t.record(trajectory.Event{Message: &trajectory.Message{Role: trajectory.User, Text: spec.Instruction}})
 	if err != nil {
@@ -180,14 +181,15 @@ func (t *Trial) Fail(owner trajectory.Fault, err error) {
 	t.finish(trajectory.End{Fault: owner, Detail: err.Error()})
 }
 
-// Close frees the trial's sandbox, and runs its teardown.
+// Close frees the trial's sandbox and services, and runs its teardown.
 func (t *Trial) Close() error {
 	t.Stop(trajectory.Cancelled, "")
 	t.clock.stop()
-	if t.machine == nil {
-		return t.tearDownHost()
+	err := t.world.Close()
+	if t.machine != nil {
+		err = errors.Join(err, t.machine.Close())
 	}
-	return errors.Join(t.machine.Close(), t.tearDownHost())
+	return errors.Join(err, t.tearDownHost())
 }
 
 // finish keeps the first ending. The caller holds t.mu.

@@ -38,6 +38,8 @@ func (p place) String() string {
 	switch {
 	case p.line == 0:
 		return p.path
+	case p.column == 0:
+		return fmt.Sprintf("%s:%d", p.path, p.line)
 	case p.column == wholeRow:
 		return fmt.Sprintf("%s: row %d", p.path, p.line)
 	}
@@ -47,6 +49,11 @@ func (p place) String() string {
 // Refuse records a mistake in a file or folder as a whole. The message gives problem and remedy.
 func (m *Mistakes) Refuse(path, format string, args ...any) {
 	m.add(place{path: path}, format, args...)
+}
+
+// RefuseLine records a mistake at a line of a text file or, if line is 0, in all of it.
+func (m *Mistakes) RefuseLine(path string, line int, format string, args ...any) {
+	m.add(place{path: path, line: line}, format, args...)
 }
 
 // RefuseRow records a mistake in a row of a spreadsheet or, if row is 0, in all of it.

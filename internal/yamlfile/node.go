@@ -81,6 +81,14 @@ func (n *Node) OneOf(noun string, names []string) (name string, ok bool) {
 // IsMapping reports whether the node has fields, as a null does with none.
 func (n *Node) IsMapping() bool { return n.shape == mapping || n.isNull() }
 
+// Text returns a single value as it was written. The node may be nil.
+func (n *Node) Text() (text string, ok bool) {
+	if n == nil || n.shape != scalar || n.isNull() {
+		return "", false
+	}
+	return n.text, true
+}
+
 // Items returns the items of a list, and nil for anything else.
 func (n *Node) Items() []*Node { return n.items }
 

@@ -79,7 +79,7 @@ func (c *command) Act(t *trial.Trial) {
 	}
 	// Where /usr is read-only, an agent does without the command. The loss of the sandbox shows in the next step.
 	_ = putFile(ctx, box, sandbox.File{Path: gateway.ToolCommandPath, Mode: 0o755}, gateway.ToolCommand)
-	listener, err := box.Listen(ctx)
+	listener, err := box.Listen(ctx, sandbox.AnyPort())
 	if err != nil {
 		t.Fail(trajectory.SandboxFault, fmt.Errorf("opening the gateway in the sandbox: %w", err))
 		return

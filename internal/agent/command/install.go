@@ -123,7 +123,7 @@ func connect(ctx context.Context, box sandbox.Sandbox) (env []string, err error)
 			env = append(env, name+"="+certificates)
 		}
 	}
-	listener, err := box.Listen(ctx)
+	listener, err := box.Listen(ctx, sandbox.AnyPort())
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/netip"
 	"os"
 	"path/filepath"
 	"strings"
@@ -12,7 +13,7 @@ import (
 )
 
 func listen(m *machine) {
-	listener, err := m.Listen(m.Context())
+	listener, err := m.Listen(m.Context(), sandbox.AnyPort())
 	m.check(err)
 	defer listener.Close()
 	go func() {
@@ -27,11 +28,26 @@ func listen(m *machine) {
 	m.another(sandbox.Resources{}).want(echo, "refused")
 	m.check(m.KillAll(m.Context()))
 	m.want(echo, "ping")
-	m.check(listener.Close())
+	port := netip.MustParseAddrPort(listener.Addr().String()).Port()
+	conn, err := m.Dial(m.Context(), port)
+	m.check(err)
+	_, err = io.WriteString(conn, "pong")
+	if heard, readErr := io.ReadAll(conn); string(heard) != "pong" {
+		m.Errorf("dialling in: heard %q (%v, %v)", heard, err, readErr)
+	}
+	m.check(errors.Join(conn.Close(), listener.Close()))
 	m.want(echo, "refused")
+	if _, err := m.Dial(m.Context(), port); err == nil || errors.Is(err, sandbox.ErrLost) {
+		m.Errorf("dialling a closed port: got %v", err)
+	}
+
+	mail, err := m.Listen(m.Context(), netip.MustParseAddrPort("127.1.0.7:25"))
+	m.check(err)
+	defer mail.Close()
+	m.want("exec 3<>/dev/tcp/127.1.0.7/25 && echo open", "open")
 
 	m.check(m.Close())
-	if _, err := m.Listen(m.Context()); !errors.Is(err, sandbox.ErrLost) {
+	if _, err := m.Listen(m.Context(), sandbox.AnyPort()); !errors.Is(err, sandbox.ErrLost) {
 		m.Errorf("listening in a closed sandbox: got %v", err)
 	}
 }

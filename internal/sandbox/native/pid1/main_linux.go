@@ -77,7 +77,7 @@ func (m *machine) serve(conn *wire.Conn, fds []int) {
 		exit = m.processes.run(request, fds, conn.Cancelled())
 	case wire.KillAll:
 		m.processes.killAll()
-	case wire.Listen:
+	case wire.Socket:
 		err = sendSocket(conn)
 	case wire.Put:
 		err = put(conn)

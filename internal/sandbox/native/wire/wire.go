@@ -85,7 +85,7 @@ const (
 	Walk              // PID 1 sends chunks
 	Changes           // likewise
 	KillAll
-	Listen // PID 1 first sends a socket of its network, for the harness to bind
+	Socket // PID 1 first sends a socket of its network, for the harness to bind or connect
 )
 
 // A Request is any later request to PID 1. Its last answer is a [Reply].

@@ -1,0 +1,85 @@
+package service
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/netip"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/net/netutil"
+
+	"github.com/trialbox/trialbox/internal/sandbox"
+)
+
+// maxConnections bounds what one sandbox can make this process hold open at one port.
+const maxConnections = 64
+
+// A network gives each host name a loopback address of its own, the same in every sandbox.
+type network struct {
+	endpoints []Endpoint
+	hosts     []string
+	closers   []func() error
+}
+
+func (n *network) register(e Endpoint) error {
+	if slices.ContainsFunc(n.endpoints, func(other Endpoint) bool { return other.Host == e.Host && other.Port == e.Port }) {
+		return fmt.Errorf("another service has port %d of %s; give one of the two another host", e.Port, e.Host)
+	}
+	if !slices.Contains(n.hosts, e.Host) {
+		n.hosts = append(n.hosts, e.Host)
+	}
+	n.endpoints = append(n.endpoints, e)
+	return nil
+}
+
+func (n *network) addressOf(host string) netip.Addr {
+	i := 1 + slices.Index(n.hosts, host)
+	return netip.AddrFrom4([4]byte{127, 1, byte(i >> 8), byte(i)})
+}
+
+// expose opens the endpoints so far in a sandbox, and returns their variables.
+func (n *network) expose(ctx context.Context, box sandbox.Sandbox) (env []string, err error) {
+	if len(n.endpoints) == 0 {
+		return nil, nil
+	}
+	for _, e := range n.endpoints {
+		listener, err := box.Listen(ctx, netip.AddrPortFrom(n.addressOf(e.Host), uint16(e.Port))) //nolint:gosec // a port fits
+		if err != nil {
+			return nil, fmt.Errorf("opening port %d of %s: %w", e.Port, e.Host, err)
+		}
+		n.serve(e, netutil.LimitListener(listener, maxConnections))
+		env = append(env, e.Env...)
+	}
+	var lines strings.Builder
+	for _, host := range n.hosts {
+		fmt.Fprintf(&lines, "%s %s\n", n.addressOf(host), host)
+	}
+	ran, err := sandbox.Run(ctx, box, sandbox.Command{Script: `printf %s "$1" >>/etc/hosts`, Args: []string{lines.String()}, Dir: "/"}, time.Minute, 1<<10)
+	if err == nil && !ran.OK() {
+		err = fmt.Errorf("naming the services in /etc/hosts: %s", ran.Stderr.String())
+	}
+	return env, err
+}
+
+func (n *network) serve(e Endpoint, listener net.Listener) {
+	n.closers = append(n.closers, listener.Close)
+	if e.Handler == nil {
+		go e.Serve(listener)
+		return
+	}
+	server := &http.Server{Handler: e.Handler, ReadHeaderTimeout: time.Minute, ErrorLog: slog.NewLogLogger(slog.DiscardHandler, slog.LevelError)}
+	n.closers = append(n.closers, server.Close)
+	go server.Serve(listener) //nolint:errcheck // it ends when it is closed
+}
+
+func (n *network) shut() {
+	for _, closeOne := range n.closers {
+		_ = closeOne() // some are closed twice
+	}
+	n.closers = nil
+}
