@@ -30,6 +30,15 @@ type Result struct {
 	// Value is the tool's product alone, with no diagnostics: a command's standard output,
 	// or the JSON that the tool's Returns describes.
 	Value string
+
+	// Images go with the output to a model that takes them. The output must make sense without them.
+	Images []Image
+}
+
+// An Image is a picture that a tool gave back.
+type Image struct {
+	MediaType string // image/png, image/jpeg, image/gif or image/webp
+	Data      []byte
 }
 
 // Failure returns a failed result that explains itself.
