@@ -132,10 +132,12 @@ func placed(at, want, found string) string {
 	return fmt.Sprintf("at %s, wanted %s, found %s", plain.Line(at, valueWidth), want, found)
 }
 
-func showJSON(value any) string {
+func showJSON(value any) string { return plain.Line(encodeJSON(value), valueWidth) }
+
+func encodeJSON(value any) string {
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(value) // it came from JSON
-	return plain.Line(out.String(), valueWidth)
+	return strings.TrimSuffix(out.String(), "\n")
 }

@@ -11,12 +11,14 @@ import (
 // so a program calls it once.
 func Builtin() Kinds {
 	return Kinds{
-		"file":   NewKind("A file that the agent left: that it exists, and what it holds.", newFile),
-		"answer": NewKind("The agent's final reply.", newAnswer),
-		"run":    NewKind("A shell command, which passes by exiting 0.", newRun).RunningProgram(),
-		"script": NewKind("A shell command that prints named scores as JSON.", newScript).RunningProgram(),
-		Judge:    NewKind("A model's verdict on the answer, by one criterion. It needs --judge.", newJudge),
-		"expect": NewKind("A CEL expression over the answer, calls, stop, usage and changed files.", expectBuilder()),
+		"file":      NewKind("A file that the agent left: that it exists, and what it holds.", newFile),
+		"answer":    NewKind("The agent's final reply.", newAnswer),
+		"run":       NewKind("A shell command, which passes by exiting 0.", newRun).RunningProgram(),
+		"script":    NewKind("A shell command that prints named scores as JSON.", newScript).RunningProgram(),
+		Judge:       NewKind("A model's verdict on the answer, by one criterion. It needs --judge.", newJudge),
+		"changes":   NewKind("Exactly which rows of a list in the state were added, updated and removed.", newChanges),
+		"unchanged": NewKind("That the state, or some parts of it, stayed as it was.", newUnchanged),
+		"expect":    NewKind("A CEL expression over the answer, calls, stop, usage, changed files and state.", expectBuilder()),
 	}
 }
 

@@ -27,7 +27,7 @@ func (h *Host) startMachine(ctx context.Context, spec *task.Task, resources sand
 	if err != nil {
 		return nil, err
 	}
-	var env []string
+	env := dateVariables(spec.Date)
 	for _, name := range slices.Sorted(maps.Keys(spec.Environment.Env)) {
 		env = append(env, name+"="+spec.Environment.Env[name])
 	}
