@@ -38,7 +38,7 @@ func (oracle) Fit(spec task.Task) (task.Task, error) {
 	return spec, nil
 }
 
-func (oracle) Act(t *trial.Trial) { follow(t, *t.Task.Solution) }
+func (oracle) Act(t *trial.Trial) { Follow(t, *t.Task.Solution) }
 
 type scripted struct {
 	Solutions map[string]task.Solution `json:"solutions" jsonschema:"What to do for each task, by its id, written like a task's solution."`
@@ -51,10 +51,10 @@ func (s scripted) Fit(spec task.Task) (task.Task, error) {
 	return spec, nil
 }
 
-func (s scripted) Act(t *trial.Trial) { follow(t, s.Solutions[t.Task.ID]) }
+func (s scripted) Act(t *trial.Trial) { Follow(t, s.Solutions[t.Task.ID]) }
 
-// follow acts out a solution through the tools that any agent has.
-func follow(t *trial.Trial, solution task.Solution) {
+// Follow acts out a solution through the tools that any agent has.
+func Follow(t *trial.Trial, solution task.Solution) {
 	if solution.Shell != "" {
 		arguments, _ := json.Marshal(map[string]string{"command": solution.Shell}) // text always encodes
 		if result, err := t.CallTool(trajectory.ToolRequest{Name: tool.Bash, Arguments: string(arguments)}); err == nil {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -96,6 +97,10 @@ func (a *app) check(ctx context.Context, o checkOptions) (err error) {
 	}
 	if err := a.admitHostCommands(&o.plan, tasks); err != nil {
 		return err
+	}
+	lacking, err := findLacks(ctx, host, tasks, nil)
+	if err := cmp.Or(err, lacking.err()); err != nil {
+		return exitError{exitIncomplete, err.Error()}
 	}
 	if o.plan.Judge != "" {
 		judge := &talliedCaller{}

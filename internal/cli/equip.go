@@ -21,7 +21,7 @@ import (
 
 // equip gives a planned run its host, its judge and its agents, or refuses it before anything is spent.
 // The caller calls release either way.
-func (a *app) equip(ctx context.Context, runner *run.Runner) (release func(), err error) {
+func (a *app) equip(ctx context.Context, runner *run.Runner, skipUnsupported bool) (release func(), err error) {
 	plan := &runner.Run.Plan
 	host, catalog, closeHost, err := a.newHost(*plan, runner.Store.Blobs())
 	if err != nil {
@@ -44,9 +44,12 @@ func (a *app) equip(ctx context.Context, runner *run.Runner) (release func(), er
 	}
 
 	means := agent.Means{Gateway: gate, Host: host, Private: a.privatePaths(plan.Origin), Say: a.say}
-	needsSandbox, err := a.buildAgents(ctx, runner, newLoader(host.Blobs).Agents, catalog, means)
-	if err == nil && needsSandbox {
-		err = trySandbox(ctx, host)
+	sandboxed, err := a.buildAgents(ctx, runner, newLoader(host.Blobs).Agents, catalog, means)
+	if err == nil {
+		err = a.admitToMachine(ctx, runner, sandboxed, skipUnsupported)
+	}
+	if err == nil {
+		err = a.schedule(runner)
 	}
 	return release, err
 }
@@ -74,12 +77,6 @@ func (a *app) newHost(plan store.Plan, blobs blob.Store) (_ *trial.Host, _ *mode
 	return host, catalog, release, nil
 }
 
-// trySandbox starts one, so that a machine that cannot says why before any trial does.
-func trySandbox(ctx context.Context, host *trial.Host) error {
-	_, err := host.Sandboxes.(*native.Backend).Describe(ctx)
-	return err
-}
-
 // admitHostCommands refuses tasks that would run commands on this machine without leave,
 // and keeps those that share their state from running at once.
 func (a *app) admitHostCommands(plan *store.Plan, tasks []task.Task) error {
@@ -96,26 +93,23 @@ func (a *app) admitHostCommands(plan *store.Plan, tasks []task.Task) error {
 	return nil
 }
 
-func (a *app) buildAgents(ctx context.Context, runner *run.Runner, kinds agent.Kinds, catalog *model.Catalog, means agent.Means) (needsSandbox bool, err error) {
+// buildAgents returns the tasks at which some agent needs a sandbox.
+func (a *app) buildAgents(ctx context.Context, runner *run.Runner, kinds agent.Kinds, catalog *model.Catalog, means agent.Means) (sandboxed map[task.Key]bool, err error) {
+	sandboxed = map[task.Key]bool{}
 	plan := &runner.Run.Plan
 	runner.Agents = map[string]agent.Agent{}
 	var errs []error
 	for _, spec := range plan.Agents {
 		built, err := buildAgent(ctx, kinds, catalog, spec, runner, means)
 		if err == nil {
-			var sandboxed bool
-			sandboxed, err = fitAll(built, runner.Tasks)
-			needsSandbox = needsSandbox || sandboxed
+			err = fitAll(built, runner.Tasks, sandboxed)
 		}
 		if err != nil {
 			errs = append(errs, fmt.Errorf("agent %s: %w", spec.Name, err))
 		}
 		runner.Agents[spec.Name] = built
 	}
-	if err := errors.Join(errs...); err != nil {
-		return false, err
-	}
-	return needsSandbox, a.schedule(runner)
+	return sandboxed, errors.Join(errs...)
 }
 
 func limitsCost(t task.Task) bool { return t.Limits.Cost > 0 }
@@ -140,18 +134,18 @@ func buildAgent(ctx context.Context, kinds agent.Kinds, catalog *model.Catalog, 
 	return kind.New(ctx, spec.Settings, means)
 }
 
-// fitAll reports whether the agent needs a sandbox for any of the tasks, or names those that it cannot attempt.
-func fitAll(actor agent.Agent, tasks []task.Task) (sandboxed bool, err error) {
+// fitAll marks the tasks for which the agent needs a sandbox, or names those that it cannot attempt.
+func fitAll(actor agent.Agent, tasks []task.Task, sandboxed map[task.Key]bool) (err error) {
 	var unfit []string
 	for _, spec := range tasks {
 		fitted, fitErr := actor.Fit(spec)
 		if fitErr != nil {
 			unfit, err = append(unfit, spec.ID), fitErr
 		}
-		sandboxed = sandboxed || fitted.Environment.HasSandbox()
+		sandboxed[spec.Key] = sandboxed[spec.Key] || fitted.Environment.HasSandbox()
 	}
 	if err != nil {
-		return false, fmt.Errorf("for %s, %w", someOf(unfit), err)
+		return fmt.Errorf("for %s, %w", someOf(unfit), err)
 	}
-	return sandboxed, nil
+	return nil
 }

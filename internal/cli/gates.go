@@ -78,7 +78,7 @@ func (o gateOptions) conditions(ctx context.Context, st *store.Store, run store.
 	if o.flags.Changed("min-pass-rate") {
 		c.MinPassRate = &o.minPassRate.value
 	}
-	if c.MustPass, err = mustPassTasks(o.mustPass, tasks, run.Plan.LeftOut); err != nil || o.baseline == "" {
+	if c.MustPass, err = mustPassTasks(o.mustPass, tasks, slices.Concat(run.Plan.LeftOut, run.Plan.Unsupported)); err != nil || o.baseline == "" {
 		return c, err
 	}
 	if c.Baseline, err = loadBaseline(ctx, st, o.baseline, run); err == nil {

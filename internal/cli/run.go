@@ -24,8 +24,9 @@ type runOptions struct {
 	retryErrors bool
 	json, quiet bool
 
-	untilDecided bool
-	gates        gateOptions
+	skipUnsupported bool
+	untilDecided    bool
+	gates           gateOptions
 
 	flags *pflag.FlagSet
 }
@@ -72,6 +73,7 @@ and models make a matrix. With neither, the reference solutions run.`,
 	f.BoolVar(&o.plan.AllowHost, "allow-host", false, "let tasks run the commands in their host section on this machine")
 	f.StringVar(&o.plan.Gateway, "gateway", "", "the `address` at which agents outside a sandbox reach the gateway (default: any loopback port)")
 	f.StringVar(&o.sandbox, "sandbox", "auto", "the `kind` of sandbox: auto or native")
+	f.BoolVar(&o.skipUnsupported, "skip-unsupported", false, "leave out the tasks for which this machine lacks a sandbox or a program")
 	f.BoolVar(&o.untilDecided, "until-decided", false, "stop as soon as one of two agents is shown to be better")
 	o.gates.addFlags(cmd)
 	f.StringVar(&o.resume, "resume", "", "finish this `run`: an id, a prefix of one, or last")

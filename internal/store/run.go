@@ -39,6 +39,8 @@ type Plan struct {
 	Schedule map[string]map[string]int `json:"schedule,omitempty"`
 	LeftOut  []string                  `json:"left_out,omitempty"` // the labels of tasks that were chosen, but that no agent attempts
 
+	Unsupported []string `json:"unsupported,omitempty"` // likewise, of those for which the machine lacked a sandbox or a program
+
 	Origin Origin `json:"origin"`
 }
 
