@@ -20,6 +20,9 @@ type Event struct {
 	Message   *Message   `json:"message,omitempty"`
 	ModelCall *ModelCall `json:"model_call,omitempty"`
 	ToolCall  *ToolCall  `json:"tool_call,omitempty"`
+	Request   *Request   `json:"request,omitempty"`
+	Injection *Injection `json:"injection,omitempty"`
+	Recovery  *Recovery  `json:"recovery,omitempty"`
 	Milestone *Milestone `json:"milestone,omitempty"`
 	Note      *Note      `json:"note,omitempty"`
 	Log       *Log       `json:"log,omitempty"`

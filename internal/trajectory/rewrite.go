@@ -36,6 +36,15 @@ func (e Event) Rewrite(edit func(string) string) Event {
 		if e.ToolCall.Raw != nil {
 			e.ToolCall.Raw = []byte(edit(string(e.ToolCall.Raw)))
 		}
+	case e.Request != nil:
+		e.Request = new(*e.Request)
+		editAll(&e.Request.Method, &e.Request.Address)
+	case e.Injection != nil:
+		e.Injection = new(*e.Injection)
+		editAll(&e.Injection.Call, &e.Injection.Detail)
+	case e.Recovery != nil:
+		e.Recovery = new(*e.Recovery)
+		editAll(&e.Recovery.Call)
 	case e.Note != nil:
 		e.Note = new(*e.Note)
 		editAll(&e.Note.Text)

@@ -1,22 +1,50 @@
 package trial
 
 import (
-	"net/http"
+	"cmp"
+	"fmt"
 
-	"github.com/trialbox/trialbox/internal/service"
-	"github.com/trialbox/trialbox/internal/tool"
+	"github.com/trialbox/trialbox/internal/service/inject"
+	"github.com/trialbox/trialbox/internal/task"
+	"github.com/trialbox/trialbox/internal/trajectory"
 )
 
-type injector struct{}
+type injector = inject.Injector
 
-func (t *Trial) newInjector() *injector { return &injector{} }
-
-// Tools wraps the tools. Each has its service's name in owners, or "" if it is the sandbox's.
-func (*injector) Tools(tools []tool.Tool, _ []string) ([]tool.Tool, error) { return tools, nil }
-
-func (*injector) Handler(_ string, endpoint service.Endpoint) http.Handler { return endpoint.Handler }
-
-func (*injector) Guard(_, _ string, do func() error) error { return do() }
+// newInjector gives twins the same seed, so that a gap between languages is not one of luck.
+func (t *Trial) newInjector() *injector {
+	seed := fmt.Sprint(cmp.Or(t.Task.Tags[task.TwinTag], t.Task.ID), "#", t.Attempt)
+	return inject.New(t.Task.Faults, seed, injected{t})
+}
 
 // changeWorld makes the changes that are due after the steps so far.
-func (t *Trial) changeWorld() {}
+func (t *Trial) changeWorld() {
+	t.injector.AfterStep(t.Task.Limits.Steps - t.StepsLeft())
+}
+
+// injected is a trial as its injector sees it.
+type injected struct{ *Trial }
+
+func (t injected) Acting() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return len(t.events) > 0 && t.acting.Err() == nil
+}
+
+func (t injected) Record(event trajectory.Event) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.acting.Err() != nil {
+		return
+	}
+	t.record(event)
+	if event.Injection != nil && event.Injection.Kind.Transient() {
+		clear(t.breaker.streaks[:]) // trying again is no loop
+	}
+}
+
+func (t injected) Change(change task.ServiceChange) {
+	if err := t.world.Change(t.acting, change.Service, change.Index); err != nil {
+		t.Fail(trajectory.SandboxFault, fmt.Errorf("changing %s: %w", change.Service, err))
+	}
+}
