@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/trialbox/trialbox/internal/agent"
+	"github.com/trialbox/trialbox/internal/model"
 	"github.com/trialbox/trialbox/internal/store"
 	"github.com/trialbox/trialbox/internal/task"
 	"github.com/trialbox/trialbox/internal/trial"
@@ -22,7 +23,8 @@ type Runner struct {
 	Tasks  []task.Task
 	Agents map[string]agent.Agent // by name, for each of the plan's
 
-	Judge *Judge // nil if the plan has none
+	Judge *Judge       // nil if the plan has none
+	User  model.Caller // who plays counterparts; likewise
 
 	RetryErrors bool // errored trials count as having no record
 
@@ -62,6 +64,9 @@ func (r *Runner) Execute(ctx context.Context) error {
 
 	if r.Judge != nil {
 		r.Judge.RunID, r.Judge.onSpend, r.Host.Judge = r.Run.ID, r.tally.charge, r.Judge
+	}
+	if r.User != nil {
+		r.Host.User = meteredUser{r}
 	}
 
 	scheduling, halt := context.WithCancelCause(ctx)

@@ -15,7 +15,7 @@ type clock struct {
 
 	open        []time.Time // when each call under way began, oldest first
 	waited      time.Duration
-	looked      time.Duration // at milestones
+	looked      time.Duration // at milestones, and waiting for the user's model
 	waitedUntil time.Time     // the end of the latest wait counted
 }
 
@@ -59,6 +59,13 @@ func (c *clock) endLook(began time.Time) {
 	c.close(began)
 	if c.ended.IsZero() {
 		c.looked += time.Since(began)
+	}
+}
+
+// ringSoon has the clock looked at again, as its alarm is not set anew during a pause.
+func (c *clock) ringSoon() {
+	if c.ended.IsZero() {
+		c.alarm.Reset(0)
 	}
 }
 

@@ -1,15 +1,126 @@
 package trial
 
+import (
+	"errors"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/trialbox/trialbox/internal/model"
+	"github.com/trialbox/trialbox/internal/service/user"
+	"github.com/trialbox/trialbox/internal/trajectory"
+)
+
 // A counterpart is what a trial must remember of whoever answers the agent.
 type counterpart struct {
-	replies []string // still to come
+	speaking sync.Mutex // held, outside t.mu, from a message to its reply
+	user     *user.User // nil unless the counterpart is one
+
+	byScript bool
+	replies  []string // still to come
+
+	thought *thought // about a message that has not been spoken yet
+
+	// What the agent has stated and the user has added no fact to. It stays in the answer unless a tool is called.
+	stated   string
+	statedAt int // in events
+}
+
+type thought struct {
+	message string
+	reply   user.Reply
 }
 
 // seatCounterpart is called before the first state is read.
 func (t *Trial) seatCounterpart() {
-	if t.Task.Counterpart != nil {
-		t.replies = t.Task.Counterpart.Script
+	switch c := t.Task.Counterpart; {
+	case c.IsUser():
+		t.user = user.New(t.Task)
+	case c != nil:
+		t.replies, t.byScript = c.Script, true
+	default:
+		t.byScript = true
 	}
 }
 
-func (t *Trial) addCounterpartState(map[string]any) {}
+func (t *Trial) addCounterpartState(states map[string]any) {
+	if t.user != nil {
+		states[user.StateKey] = t.user.State()
+	}
+}
+
+// consider returns the reply that a message would get, if any. The caller holds t.speaking and t.mu.
+func (t *Trial) consider(message string) (reply user.Reply, replies bool) {
+	switch {
+	case t.byScript && len(t.replies) == 0:
+		return user.Reply{}, false
+	case t.byScript && t.user == nil:
+		return user.Reply{Text: t.replies[0]}, true
+	case t.byScript:
+		return t.user.Recorded(message, t.replies[0]), true
+	case t.host.User == nil || !t.Task.Counterpart.HasCharacter():
+		reply = t.user.Scripted(message)
+	default:
+		if t.thought == nil || t.thought.message != message {
+			t.thought = &thought{message, t.askUserModel(message)}
+		}
+		reply = t.thought.reply
+	}
+	return reply, reply.Text != ""
+}
+
+// askUserModel ends the trial if it fails. The caller holds t.mu, which is let go, with the agent's clock stopped, while the model thinks.
+func (t *Trial) askUserModel(message string) user.Reply {
+	if t.acting.Err() != nil {
+		return user.Reply{}
+	}
+	t.busy.Add(1)
+	defer t.busy.Done()
+	began := t.clock.beginCall()
+	t.mu.Unlock()
+	reply, err := t.user.Played(t.acting, t.host.User, message)
+	t.mu.Lock()
+	t.clock.endLook(began)
+	t.clock.ringSoon()
+
+	refusal, refused := errors.AsType[*model.Error](err)
+	switch {
+	case errors.Is(err, user.ErrNoVerdict):
+		t.finish(trajectory.End{Fault: trajectory.ProviderFault, Detail: err.Error()})
+	case refused && refusal.Problem != model.Denied && refusal.Problem != model.QuotaSpent:
+		t.finish(trajectory.End{Fault: trajectory.ProviderFault, Detail: "the user's model: " + refusal.Message})
+	case err != nil:
+		t.endActing(err)
+	}
+	return reply
+}
+
+// deliver gives the agent a reply. The caller holds t.mu.
+func (t *Trial) deliver(message string, reply user.Reply) {
+	if t.byScript {
+		t.replies = t.replies[1:]
+	}
+	if t.user != nil {
+		t.user.Tell(message, reply, t.steps)
+		if len(reply.Facts) > 0 {
+			t.stated = ""
+		} else if user.States(message) {
+			t.stated, t.statedAt = t.answer, len(t.events)
+		}
+	}
+	t.lastHeard, t.thought = reply.Text, nil
+	t.record(trajectory.Event{Message: &trajectory.Message{Role: trajectory.User, Text: reply.Text}})
+}
+
+// answerWith returns the answer once the agent has said this too. An answer that ended in a
+// question is not lost to the "Very well" or the silence that follows the reply. The caller holds t.mu.
+func (t *Trial) answerWith(message string) string {
+	switch {
+	case t.user != nil && message == "":
+		return t.answer
+	case t.stated == "" || strings.Contains(message, t.stated),
+		slices.ContainsFunc(t.events[t.statedAt:], func(e trajectory.Event) bool { return e.ToolCall != nil }):
+		return message
+	}
+	return t.stated + "\n\n" + message
+}

@@ -14,27 +14,40 @@ const MaxAnswer = 1 << 20
 // Speak says something instead of calling a tool, and returns the counterpart's reply. If none is
 // to come, what was said is the answer and the agent has finished. An error means that it must end.
 func (t *Trial) Speak(text string) (reply string, err error) {
+	t.speaking.Lock()
+	defer t.speaking.Unlock()
 	t.beforeAction()
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.beginAction(); t.acting.Err() != nil {
 		return "", context.Cause(t.acting)
 	}
-	t.keepAnswer(capped(text))
-	if len(t.replies) == 0 {
+	said := capped(text)
+	t.keepAnswer(said)
+	message := t.messageOf(said)
+	next, replies := t.consider(message)
+	if !replies {
 		t.conclude(trajectory.End{Stop: trajectory.Finished})
+	}
+	if t.acting.Err() != nil {
 		return "", context.Cause(t.acting)
 	}
-	t.lastHeard, t.replies = t.replies[0], t.replies[1:]
-	t.record(trajectory.Event{Message: &trajectory.Message{Role: trajectory.User, Text: t.lastHeard}})
-	return t.lastHeard, nil
+	t.deliver(message, next)
+	return next.Text, nil
 }
 
-// WillReply reports whether [Trial.Speak] would get a reply, instead of ending the trial.
+// WillReply reports whether [Trial.Speak] would get a reply to what the model has just said, instead of ending the trial.
 func (t *Trial) WillReply() bool {
+	t.speaking.Lock()
+	defer t.speaking.Unlock()
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return len(t.replies) > 0
+	_, replies := t.consider(t.messageOf(capped(t.lastSaid)))
+	return replies
+}
+
+func (t *Trial) messageOf(said *sandbox.Output) string {
+	return t.secrets.Text(strings.TrimSpace(said.String()))
 }
 
 // Draft makes text the answer so far, which stands if a limit stops the agent before it speaks.
@@ -50,7 +63,7 @@ func (t *Trial) Draft(text string) {
 func (t *Trial) Recast(replies []string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.replies = replies
+	t.replies, t.byScript = replies, true
 }
 
 // StopWith is [Trial.Stop] for an agent that leaves an answer, such as it is.
@@ -73,7 +86,7 @@ func capped(text string) *sandbox.Output {
 // was just seen to say it. The caller holds t.mu.
 func (t *Trial) keepAnswer(said *sandbox.Output) {
 	text := strings.TrimSpace(said.String())
-	t.answer, t.answerCut = t.secrets.Text(text), said.Truncated()
+	t.answer, t.answerCut = t.answerWith(t.secrets.Text(text)), said.Truncated()
 	if text != "" && text != strings.TrimSpace(t.lastSaid) {
 		t.record(trajectory.Event{Message: &trajectory.Message{Role: trajectory.Agent, Text: text}})
 	}
