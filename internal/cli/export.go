@@ -23,6 +23,7 @@ func (a *app) exportCommand() *cobra.Command {
 		Short: "Write a run's trajectories for other tools",
 		Long: `Export writes each trial of a run in the Agent Trajectory Interchange Format
 (ATIF v1.7): as JSON Lines on standard output, or as a file for each in a folder.
+Only a folder gets the images that tools gave back.
 RUN is an id, a prefix of one, or last.`,
 		Example: `  trialbox export last --format atif > trials.jsonl
   trialbox export last --format atif --out trials`,

@@ -46,7 +46,7 @@ func (h *history) observe(c *conversation) []edit {
 	h.observeResults(c, news)
 	for _, part := range news {
 		if part.Source != model.FromTool {
-			h.trial.ObserveMessage(part.Text)
+			h.trial.ObserveMessage(withoutImages(part.Text))
 		}
 	}
 	return h.warn(c)

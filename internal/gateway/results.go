@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -29,7 +30,7 @@ func (h *history) observeResults(c *conversation, news []model.Part) {
 	}
 	for i, request := range answered {
 		if request != nil {
-			h.trial.ObserveResult(*request, results[i].Text, results[i].Failed)
+			h.trial.ObserveResult(*request, withoutImages(results[i].Text), results[i].Failed)
 		}
 	}
 }
@@ -90,4 +91,19 @@ func (c *conversation) toolNames() map[string]string {
 		}
 	}
 	return c.names
+}
+
+// How PNG, JPEG, GIF and WebP files begin in base64.
+const imageStarts = "iVBORw0KGgo|/9j/|R0lGOD|UklGR"
+
+var imageAsText = regexp.MustCompile(`(?:data:image/\w+;base64,)?(?:` + imageStarts + `)[A-Za-z0-9+/]{64,}=*`)
+
+// withoutImages puts a placeholder for each image that an agent has written into text, as some do with a tool's content.
+func withoutImages(text string) string {
+	for start := range strings.SplitSeq(imageStarts, "|") {
+		if strings.Contains(text, start) { // far quicker than the pattern
+			return imageAsText.ReplaceAllLiteralString(text, "[image]")
+		}
+	}
+	return text
 }

@@ -53,17 +53,16 @@ func (ts *tools) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, fmt.Sprintf("POST the arguments, in at most %d MiB", maxArguments>>20), http.StatusBadRequest)
 		return
 	}
-	var output string
-	var failed bool
+	var result trajectory.ToolCall
 	if name == speak {
-		output = ts.say(string(body))
+		result.Output = ts.say(string(body))
 	} else {
-		output, failed = ts.call(name, string(body))
+		result = ts.call(name, string(body))
 	}
-	if failed {
+	if result.Failed {
 		w.WriteHeader(http.StatusUnprocessableEntity)
 	}
-	_, _ = io.WriteString(w, output) // the client may be gone
+	_, _ = io.WriteString(w, result.Output) // the client may be gone
 }
 
 func (ts *tools) list() []trajectory.Tool {
@@ -78,12 +77,12 @@ func (ts *tools) list() []trajectory.Tool {
 	})
 }
 
-func (ts *tools) call(name, arguments string) (output string, failed bool) {
+func (ts *tools) call(name, arguments string) trajectory.ToolCall {
 	result, err := ts.trial.CallTool(trajectory.ToolRequest{Name: name, Arguments: cmp.Or(arguments, "{}")})
 	if err != nil {
-		return trial.ErrOver.Error(), true
+		return trajectory.ToolCall{Output: trial.ErrOver.Error(), Failed: true}
 	}
-	return result.Output, result.Failed
+	return result.ToolCall
 }
 
 func (ts *tools) say(text string) string {

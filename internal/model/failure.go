@@ -82,6 +82,8 @@ func (f *Failure) Problem() Problem {
 			"range of input length", "longer than the maximum model length"),
 		f.Mentions("input token count") && f.Mentions("exceeds the maximum"):
 		return Overflow
+	case f.Mentions("support image input", "image input is not supported", "missing data required for image input"):
+		return Rejected // which OpenRouter, llama.cpp and Ollama give the status of an unknown model or a server error
 	}
 	switch f.Status {
 	case http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound, http.StatusMethodNotAllowed, http.StatusProxyAuthRequired:

@@ -11,7 +11,9 @@ import (
 	"regexp"
 
 	"github.com/trialbox/trialbox/internal/analysis"
+	"github.com/trialbox/trialbox/internal/blob"
 	"github.com/trialbox/trialbox/internal/store"
+	"github.com/trialbox/trialbox/internal/trajectory"
 	"github.com/trialbox/trialbox/internal/trajectory/atif"
 	"github.com/trialbox/trialbox/internal/trial"
 )
@@ -24,12 +26,17 @@ func ATIF(ctx context.Context, w io.Writer, s analysis.Summary, st *store.Store)
 
 var unsafeInFileName = regexp.MustCompile(`[^\pL\pN_-]+`)
 
-// ATIFFolder writes a file for each of a run's trials, named TASK__TRIAL.json.
+// ATIFFolder writes a file for each of a run's trials, named TASK__TRIAL.json, and their images.
 func ATIFFolder(ctx context.Context, dir string, s analysis.Summary, st *store.Store) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
 	return eachATIF(ctx, s, st, func(doc atif.Trajectory) error {
+		for _, image := range doc.LinkImages() {
+			if err := writeImage(ctx, dir, st.Blobs(), image); err != nil {
+				return fmt.Errorf("trial %s: %w", doc.TrajectoryID, err)
+			}
+		}
 		var text bytes.Buffer
 		if err := writeJSON(&text, doc); err != nil {
 			return err
@@ -37,6 +44,18 @@ func ATIFFolder(ctx context.Context, dir string, s analysis.Summary, st *store.S
 		name := fmt.Sprintf("%.48s__%s.json", unsafeInFileName.ReplaceAllString(doc.Extra.Task, "-"), doc.TrajectoryID)
 		return os.WriteFile(filepath.Join(dir, name), text.Bytes(), 0o666)
 	})
+}
+
+func writeImage(ctx context.Context, dir string, blobs blob.Store, image trajectory.Image) error {
+	data, err := blob.Read(ctx, blobs, image.Digest)
+	if err != nil {
+		return fmt.Errorf("reading an image: %w", err)
+	}
+	name := filepath.Join(dir, filepath.FromSlash(atif.ImagePath(image)))
+	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
+		return err
+	}
+	return os.WriteFile(name, data, 0o666)
 }
 
 func eachATIF(ctx context.Context, s analysis.Summary, st *store.Store, write func(atif.Trajectory) error) error {

@@ -65,7 +65,8 @@ func (s *Store) deleteRun(ctx context.Context, id string) error {
 
 // liveBlobs returns the blobs that runs other than the doomed refer to.
 func (s *Store) liveBlobs(ctx context.Context, doomed map[string]bool) (digests, error) {
-	live, listings := digests{}, digests{}
+	live := digests{}
+	listings := digests{} // blobs that refer to others
 	err := s.each(ctx, func(rows *sql.Rows) error {
 		var run string
 		var data sql.RawBytes
@@ -79,7 +80,9 @@ func (s *Store) liveBlobs(ctx context.Context, doomed map[string]bool) (digests,
 		}
 		var detail trial.Detail
 		err := json.Unmarshal(data, &detail)
-		listings[detail.Before], listings[detail.After], listings[detail.Prepared] = true, true, true
+		for _, listing := range []blob.Digest{detail.Before, detail.After, detail.Prepared, detail.Trajectory} {
+			listings[listing] = true
+		}
 		return err
 	}, `SELECT id, plan, FALSE FROM runs
 		UNION ALL SELECT run, task, FALSE FROM tasks

@@ -8,6 +8,7 @@ import (
 
 	"github.com/trialbox/trialbox/internal/blob"
 	"github.com/trialbox/trialbox/internal/task"
+	"github.com/trialbox/trialbox/internal/trajectory"
 	"github.com/trialbox/trialbox/internal/trial"
 )
 
@@ -21,13 +22,14 @@ func fill(t *testing.T, s *Store, name string) (Run, []blob.Digest) {
 	}
 	files := func(role string) task.Files { return task.Files{{Digest: put(name + role)}, {Digest: put("shared")}} }
 	run := must(s.CreateRun(ctx, samplePlan(), []task.Task{{
-		Files:  files("files"),
-		Hidden: files("hidden"),
-		Checks: []task.Check{{Settings: fmt.Appendf(nil, `{"seed":%q}`, put(name+"seed"))}},
+		Files:    files("files"),
+		Hidden:   files("hidden"),
+		Services: []task.Service{{Data: put(name + "service")}},
+		Checks:   []task.Check{{Settings: fmt.Appendf(nil, `{"seed":%q}`, put(name+"seed"))}},
 	}}))
 	recorded := sampleTrial(run.ID, 1, trial.Passed)
 	recorded.Answer = strings.Repeat("x", 1<<20)
-	recorded.Trajectory = put(name + "trajectory")
+	recorded.Trajectory = put(trajectory.Event{ToolCall: &trajectory.ToolCall{Images: []trajectory.Image{{Digest: put(name + "image")}}}})
 	recorded.Before, recorded.After, recorded.Prepared = put(files("before")), put(files("after")), put(files("prepared"))
 	ok(s.Record(ctx, recorded))
 	ok(s.SaveSpend(ctx, run.ID, "a", "1", sampleSpend()))

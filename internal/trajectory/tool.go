@@ -1,8 +1,11 @@
 package trajectory
 
 import (
+	"encoding/base64"
 	"encoding/json"
 	"time"
+
+	"github.com/trialbox/trialbox/internal/blob"
 )
 
 // A Tool is a tool as a model sees it.
@@ -32,10 +35,26 @@ type ToolCall struct {
 	Truncated bool          `json:"truncated,omitempty"` // the middle of the output was cut
 	Bytes     int64         `json:"bytes,omitempty"`     // the size of the output before any cut
 	Duration  time.Duration `json:"duration_ns"`
+	Images    []Image       `json:"images,omitempty"`
 
 	// Observed means that the agent ran the tool itself: Output is what it told its model, and Duration how long it took to.
 	Observed bool `json:"observed,omitempty"`
 
 	// Own means that the tool is a built-in agent's own, such as its list of subtasks, and none of the task's.
 	Own bool `json:"own,omitempty"`
+}
+
+// An Image is a picture that a tool gave back.
+type Image struct {
+	MediaType string      `json:"media_type"` // image/png, image/jpeg, image/gif or image/webp
+	Digest    blob.Digest `json:"digest"`
+	Bytes     int         `json:"bytes"`
+
+	// Data is set on its way to the agent. In a trajectory it is nil, and the image is a blob.
+	Data []byte `json:"-"`
+}
+
+// DataURL returns the image as OpenAI's APIs take it.
+func (i Image) DataURL() string {
+	return "data:" + i.MediaType + ";base64," + base64.StdEncoding.EncodeToString(i.Data)
 }

@@ -28,7 +28,7 @@ func (t *Trial) Tools() []trajectory.Tool {
 	return described
 }
 
-// A ToolResult is a tool call as it was recorded, with the tool's product alone.
+// A ToolResult is a tool call as it was recorded, with its images' data and the tool's product alone.
 type ToolResult struct {
 	trajectory.ToolCall
 
@@ -78,6 +78,8 @@ func (t *Trial) answerRequest(call trajectory.ToolCall, answer func() (tool.Resu
 	result, err := answer()
 	call.Duration = time.Since(began)
 	result = t.fitStep(result)
+	images := t.keepImages(&result)
+	call.Images = withoutData(images)
 	call.Output, call.Failed, call.Truncated, call.Bytes = plain.Data(result.Output), result.Failed, result.Truncated, result.Bytes
 	if call.Output != result.Output {
 		call.Raw = []byte(result.Output)
@@ -89,7 +91,8 @@ func (t *Trial) answerRequest(call trajectory.ToolCall, answer func() (tool.Resu
 	if err != nil {
 		t.finish(trajectory.End{Fault: trajectory.SandboxFault, Detail: err.Error()})
 	}
-	t.watchForLoop(actionOf(call.ToolRequest), call.Output)
+	t.watchForLoop(actionOf(call.ToolRequest), call.Output+digestsOf(images))
+	call.Images = images
 	if warning := t.takeWarning(); warning != "" {
 		call.Output += "\n" + warning
 	}

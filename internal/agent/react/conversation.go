@@ -10,8 +10,9 @@ import (
 )
 
 const (
-	bytesPerToken = 3   // fewer than in most text, so that estimates err on the large side
-	leastEntry    = 300 // bytes that an entry of a log may keep, however many there are
+	bytesPerToken = 3    // fewer than in most text, so that estimates err on the large side
+	imageTokens   = 1000 // about what a screenshot comes to
+	leastEntry    = 300  // bytes that an entry of a log may keep, however many there are
 )
 
 // A conversation is what the model is sent, and the same as plain text. What has been sent never changes.
@@ -50,7 +51,7 @@ func (c *conversation) addReply(reply model.Reply) {
 func (c *conversation) addResults(results []trajectory.ToolCall) {
 	c.turns = append(c.turns, model.Turn{Results: results})
 	for _, result := range results {
-		c.size += len(result.Output)
+		c.size += len(result.Output) + len(result.Images)*imageTokens*bytesPerToken
 		c.log = append(c.log, "Call: "+spell(result.ToolRequest), "Result: "+result.Output)
 	}
 }

@@ -36,6 +36,7 @@ type loop struct {
 }
 
 func (r react) begin(t *trial.Trial, tools []trajectory.Tool) *loop {
+	r.model = &viewer{model: r.model, blind: !on(r.settings.Images)}
 	l := &loop{react: r, trial: t, prompt: r.settings.prompt(tools)}
 	if r.parts.subtasks && t.StepsLeft() >= leastStepsToPlan {
 		l.subtasks = newSubtasks(tools)

@@ -21,6 +21,8 @@ const (
 	badArguments = `this was not run, because its arguments do not fit the tool's schema: %s`
 	badResult    = `Do not trust the result of %s, which does not fit the tool's schema: %s. The call did run, so repeat it only if that is safe.`
 
+	imageLeftOut = `[this call also gave an image, which you cannot be shown; go by text]`
+
 	cutShort = `this was not run, because your reply was cut at its length limit; send less at once`
 	lastStep = `This is your last turn. Call no tool, and reply with your answer.`
 )

@@ -20,6 +20,7 @@ type reactSettings struct {
 	Sampling      model.Sampling    `json:"sampling,omitzero" jsonschema:"Parameters of each request. Only those set here are sent."`
 	Tools         map[string]string `json:"tools,omitempty" jsonschema:"Descriptions to give the model in place of the tools' own, by tool name."`
 	Compact       *bool             `json:"compact,omitempty" jsonschema:"Whether to go on from a summary when the context is full. The default is true."`
+	Images        *bool             `json:"images,omitempty" jsonschema:"Whether the model is sent the images that tools give back, or a line of text in their place. The default is to send them unless the provider refuses them."`
 	ContextTokens int               `json:"context_tokens,omitempty" jsonschema:"The size of the model's context, to compact before it is full. The default is to wait until the provider refuses a request."`
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/trialbox/trialbox/internal/model"
 	"github.com/trialbox/trialbox/internal/model/wire"
+	"github.com/trialbox/trialbox/internal/trajectory"
 )
 
 // Name is the API's name in a provider's settings.
@@ -29,12 +30,20 @@ type userMessage struct {
 }
 
 type userBlock struct {
+	Type      string  `json:"type"`
+	Text      string  `json:"text,omitempty"`
+	ToolUseID string  `json:"tool_use_id,omitempty"`
+	Content   any     `json:"content,omitempty"` // text, or blocks
+	Source    *source `json:"source,omitempty"`
+	IsError   bool    `json:"is_error,omitempty"`
+	Cache     cache   `json:"cache_control,omitzero"`
+}
+
+// A source is an image's.
+type source struct {
 	Type      string `json:"type"`
-	Text      string `json:"text,omitempty"`
-	ToolUseID string `json:"tool_use_id,omitempty"`
-	Content   string `json:"content,omitempty"`
-	IsError   bool   `json:"is_error,omitempty"`
-	Cache     cache  `json:"cache_control,omitzero"`
+	MediaType string `json:"media_type"`
+	Data      []byte `json:"data"`
 }
 
 type tool struct {
@@ -116,7 +125,7 @@ func userBlocks(turn model.Turn) []userBlock {
 		if result.Failed && result.Output == "" {
 			result.Output = "(empty)" // an error must have content
 		}
-		blocks = append(blocks, userBlock{Type: "tool_result", ToolUseID: result.ID, Content: result.Output, IsError: result.Failed})
+		blocks = append(blocks, userBlock{Type: "tool_result", ToolUseID: result.ID, Content: contentOf(result), IsError: result.Failed})
 	}
 	if blocks != nil {
 		return blocks
@@ -125,6 +134,23 @@ func userBlocks(turn model.Turn) []userBlock {
 		turn.User = "(empty)"
 	}
 	return []userBlock{{Type: "text", Text: turn.User}}
+}
+
+func contentOf(result trajectory.ToolCall) any {
+	switch {
+	case len(result.Images) == 0 && result.Output == "":
+		return nil
+	case len(result.Images) == 0:
+		return result.Output
+	}
+	var blocks []userBlock
+	if !blank(result.Output) {
+		blocks = append(blocks, userBlock{Type: "text", Text: result.Output})
+	}
+	for _, image := range result.Images {
+		blocks = append(blocks, userBlock{Type: "image", Source: &source{"base64", image.MediaType, image.Data}})
+	}
+	return blocks
 }
 
 // blank reports whether the API would refuse text as a block.

@@ -3,6 +3,7 @@ package chat
 
 import (
 	"cmp"
+	"fmt"
 	"net/http"
 
 	"github.com/trialbox/trialbox/internal/model"
@@ -19,7 +20,17 @@ type Dialect struct{}
 type message struct {
 	Role       string `json:"role"`
 	ToolCallID string `json:"tool_call_id,omitempty"`
-	Content    string `json:"content"`
+	Content    any    `json:"content"` // text, or parts
+}
+
+type part struct {
+	Type  string   `json:"type"`
+	Text  string   `json:"text,omitempty"`
+	Image imageURL `json:"image_url,omitzero"`
+}
+
+type imageURL struct {
+	URL string `json:"url"`
 }
 
 type tool struct {
@@ -64,7 +75,10 @@ func messages(req model.Request) []any {
 	if req.System != "" {
 		list = append(list, message{Role: "system", Content: req.System})
 	}
+	var shown *[]part // the last message's, if it holds images
 	for _, turn := range req.Turns {
+		images := shown
+		shown = nil
 		switch {
 		case turn.Model != nil:
 			list = append(list, turn.Model)
@@ -72,9 +86,27 @@ func messages(req model.Request) []any {
 			for _, result := range turn.Results {
 				list = append(list, message{Role: "tool", ToolCallID: result.ID, Content: result.Output})
 			}
+			if parts := imageParts(turn.Results); parts != nil {
+				list, shown = append(list, message{Role: "user", Content: &parts}), &parts
+			}
+		case images != nil: // some servers refuse two user messages in a row
+			*images = append(*images, part{Type: "text", Text: turn.User})
 		default:
 			list = append(list, message{Role: "user", Content: turn.User})
 		}
 	}
 	return list
+}
+
+// imageParts returns the results' images for a user message, since a tool message can hold only text.
+func imageParts(results []trajectory.ToolCall) (parts []part) {
+	for _, result := range results {
+		if len(result.Images) > 0 {
+			parts = append(parts, part{Type: "text", Text: fmt.Sprintf("From the call %s of %s:", result.ID, result.Name)})
+		}
+		for _, image := range result.Images {
+			parts = append(parts, part{Type: "image_url", Image: imageURL{image.DataURL()}})
+		}
+	}
+	return parts
 }

@@ -31,12 +31,19 @@ type userContent struct {
 type userPart struct {
 	Text     string            `json:"text,omitempty"`
 	Response *functionResponse `json:"functionResponse,omitempty"`
+	Image    *inlineData       `json:"inlineData,omitempty"`
+}
+
+type inlineData struct {
+	MIMEType string `json:"mimeType"`
+	Data     []byte `json:"data"`
 }
 
 type functionResponse struct {
 	ID       string            `json:"id,omitempty"`
 	Name     string            `json:"name"`
 	Response map[string]string `json:"response"`
+	Parts    []userPart        `json:"parts,omitempty"`
 }
 
 type declaration struct {
@@ -69,7 +76,8 @@ func (Dialect) Encode(target model.Target, req model.Request) (model.Message, er
 	delete(extra, "generationConfig")
 	delete(extra, "generation_config")
 
-	fields := map[string]any{"contents": contents(req.Turns)}
+	name := strings.TrimPrefix(target.Model, "models/")
+	fields := map[string]any{"contents": contents(name, req.Turns)}
 	if len(config) > 0 {
 		fields["generationConfig"] = config
 	}
@@ -84,8 +92,7 @@ func (Dialect) Encode(target model.Target, req model.Request) (model.Message, er
 		fields["tools"] = []any{map[string]any{"functionDeclarations": declarations}}
 	}
 	body, err := wire.Body(fields, extra)
-	name := url.PathEscape(strings.TrimPrefix(target.Model, "models/"))
-	return model.Message{Path: "v1beta/models/" + name + method, Body: body}, err
+	return model.Message{Path: "v1beta/models/" + url.PathEscape(name) + method, Body: body}, err
 }
 
 func generationConfig(s model.Sampling) (map[string]any, error) {
@@ -111,12 +118,12 @@ func generationConfig(s model.Sampling) (map[string]any, error) {
 	return config, nil
 }
 
-func contents(turns []model.Turn) []any {
+func contents(name string, turns []model.Turn) []any {
 	var list []any
 	for _, turn := range turns {
 		switch {
 		case turn.Model == nil:
-			list = append(list, userContent{Role: "user", Parts: userParts(turn)})
+			list = append(list, userContent{Role: "user", Parts: userParts(name, turn)})
 		case gjson.GetBytes(turn.Model, "parts.0").Exists(): // a model may say nothing, but the API refuses a turn with no parts
 			list = append(list, turn.Model)
 		}
@@ -124,17 +131,26 @@ func contents(turns []model.Turn) []any {
 	return list
 }
 
-func userParts(turn model.Turn) []userPart {
+// userParts puts images in their function's response or, as models before Gemini 3 refuse that, after the last response.
+func userParts(name string, turn model.Turn) []userPart {
 	if len(turn.Results) == 0 {
 		return []userPart{{Text: cmp.Or(turn.User, "(empty)")}}
 	}
-	var parts []userPart
+	var parts, after []userPart
 	for _, result := range turn.Results {
 		key := "output"
 		if result.Failed {
 			key = "error"
 		}
-		parts = append(parts, userPart{Response: &functionResponse{ID: result.ID, Name: result.Name, Response: map[string]string{key: result.Output}}})
+		response := &functionResponse{ID: result.ID, Name: result.Name, Response: map[string]string{key: result.Output}}
+		images := &response.Parts
+		if strings.HasPrefix(name, "gemini-2") {
+			images = &after
+		}
+		for _, image := range result.Images {
+			*images = append(*images, userPart{Image: &inlineData{image.MediaType, image.Data}})
+		}
+		parts = append(parts, userPart{Response: response})
 	}
-	return parts
+	return append(parts, after...)
 }

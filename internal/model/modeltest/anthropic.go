@@ -82,6 +82,7 @@ func (anthropic) readMessage(c *conversation, role string, blocks content) (err 
 	if len(blocks) == 0 {
 		return errors.New("content is empty")
 	}
+	c.see(blocks)
 	var ids []string
 	for _, block := range blocks {
 		switch {

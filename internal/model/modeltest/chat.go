@@ -3,8 +3,10 @@ package modeltest
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/trialbox/trialbox/internal/trajectory"
 )
@@ -37,8 +39,12 @@ func (chat) read(body []byte) (Request, error) {
 		case "system", "developer":
 			c.System += message.Content.text()
 		case "user":
+			c.see(message.Content)
 			err = c.user(message.Content.text())
 		case "tool":
+			if slices.ContainsFunc(message.Content, func(b block) bool { return b.Type == "image_url" }) {
+				return Request{}, errors.New("only a user message can hold an image")
+			}
 			err = c.result(message.CallID, message.Content.text())
 		case "assistant":
 			var ids []string

@@ -2,6 +2,7 @@ package modeltest
 
 import (
 	"cmp"
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -36,6 +37,25 @@ func (c *conversation) result(callID, text string) error {
 	return nil
 }
 
+// see notes the images among some blocks.
+func (c *conversation) see(blocks content) {
+	for _, block := range blocks {
+		if block.Type == "image" {
+			c.Images = append(c.Images, block.Source)
+		}
+		c.seeURL(block.ImageURL.URL)
+		c.see(block.Content)
+	}
+}
+
+// seeURL notes the image in a data URL.
+func (c *conversation) seeURL(url string) {
+	kind, encoded, inline := strings.Cut(strings.TrimPrefix(url, "data:"), ";base64,")
+	if data, err := base64.StdEncoding.DecodeString(encoded); inline && err == nil {
+		c.Images = append(c.Images, Image{kind, data})
+	}
+}
+
 func (c *conversation) settled() error {
 	if len(c.open) > 0 {
 		return fmt.Errorf("tool call %q has no result", c.open[0])
@@ -47,14 +67,16 @@ func (c *conversation) settled() error {
 type content []block
 
 type block struct {
-	Type      string          `json:"type"`
-	Text      string          `json:"text"`
-	ID        string          `json:"id"`
-	Input     json.RawMessage `json:"input"`
-	Signature string          `json:"signature"`
-	Thinking  *string         `json:"thinking"`
-	ToolUseID string          `json:"tool_use_id"`
-	Content   content         `json:"content"`
+	Type      string               `json:"type"`
+	Text      string               `json:"text"`
+	ID        string               `json:"id"`
+	Input     json.RawMessage      `json:"input"`
+	Signature string               `json:"signature"`
+	Thinking  *string              `json:"thinking"`
+	ToolUseID string               `json:"tool_use_id"`
+	Content   content              `json:"content"`
+	Source    Image                `json:"source"`
+	ImageURL  struct{ URL string } `json:"image_url"`
 }
 
 func (c *content) UnmarshalJSON(data []byte) error {

@@ -31,13 +31,20 @@ type geminiContent struct {
 		ThoughtSignature string
 		FunctionCall     *geminiCall
 		FunctionResponse *geminiCall
+		InlineData       *geminiData
 	}
+}
+
+type geminiData struct {
+	MIMEType string
+	Data     []byte
 }
 
 type geminiCall struct {
 	ID, Name string
 	Args     map[string]json.RawMessage
 	Response map[string]json.RawMessage
+	Parts    []struct{ InlineData *geminiData }
 }
 
 func (c geminiContent) text() string {
@@ -115,9 +122,16 @@ func (c *geminiConversation) readModel(content geminiContent) error {
 func (c *geminiConversation) readUser(content geminiContent) error {
 	answers := false
 	for _, part := range content.Parts {
+		c.seeData(part.InlineData)
 		result := part.FunctionResponse
 		if result == nil {
 			continue
+		}
+		for _, inner := range result.Parts {
+			if strings.HasPrefix(c.Model, "gemini-2") {
+				return errors.New("this model takes no parts in a function response")
+			}
+			c.seeData(inner.InlineData)
 		}
 		i := slices.IndexFunc(c.calls, func(call geminiCall) bool {
 			return call.Name == result.Name && (call.ID == result.ID || call.ID == "" || result.ID == "")
@@ -135,6 +149,12 @@ func (c *geminiConversation) readUser(content geminiContent) error {
 	}
 	c.unsigned = nil
 	return c.user(content.text())
+}
+
+func (c *geminiConversation) seeData(inline *geminiData) {
+	if inline != nil {
+		c.Images = append(c.Images, Image{inline.MIMEType, inline.Data})
+	}
 }
 
 // parts returns a reply's parts, with its texts cut up by split, and its finish reason.

@@ -20,12 +20,19 @@ type Request struct {
 	LastUser    string   // the latest user text
 	Turn        int      // how many model turns the conversation already holds
 	Results     []string // of the tool calls in the latest model turn
+	Images      []Image  // all that the conversation holds
 	Tools       []string // by name
 	Stream      bool
 
 	Path   string // of the URL
 	Body   []byte
 	Header http.Header
+}
+
+// An Image is one that came inline.
+type Image struct {
+	MediaType string `json:"media_type"`
+	Data      []byte `json:"data"`
 }
 
 // A Reply is what the server does about a request. The zero value is an empty turn with no usage.

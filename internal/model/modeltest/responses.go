@@ -54,6 +54,9 @@ func (r responses) read(body []byte) (Request, error) {
 
 // readItem reports whether an item is the model's. A run of those is one turn.
 func (r responses) readItem(c *conversation, item gjson.Result, inTurn bool) (byModel bool, err error) {
+	for _, url := range item.Get(`[output,content]|@flatten|#(type=="input_image")#.image_url`).Array() {
+		c.seeURL(url.Str)
+	}
 	switch kind, role := item.Get("type").Str, item.Get("role").Str; {
 	case strings.HasSuffix(kind, "_call_output"):
 		return false, c.result(item.Get("call_id").Str, r.text(item.Get("output")))

@@ -10,6 +10,7 @@ import (
 
 	"github.com/trialbox/trialbox/internal/model"
 	"github.com/trialbox/trialbox/internal/model/wire"
+	"github.com/trialbox/trialbox/internal/trajectory"
 )
 
 // Name is the API's name in a provider's settings.
@@ -26,7 +27,13 @@ type userMessage struct {
 type functionOutput struct {
 	Type   string `json:"type"`
 	CallID string `json:"call_id"`
-	Output string `json:"output"`
+	Output any    `json:"output"` // text, or parts
+}
+
+type outputPart struct {
+	Type     string `json:"type"`
+	Text     string `json:"text,omitempty"`
+	ImageURL string `json:"image_url,omitempty"`
 }
 
 type function struct {
@@ -85,11 +92,25 @@ func input(turns []model.Turn) []any {
 			}
 		case len(turn.Results) > 0:
 			for _, result := range turn.Results {
-				items = append(items, functionOutput{Type: "function_call_output", CallID: result.ID, Output: result.Output})
+				items = append(items, functionOutput{Type: "function_call_output", CallID: result.ID, Output: outputOf(result)})
 			}
 		default:
 			items = append(items, userMessage{Role: "user", Content: turn.User})
 		}
 	}
 	return items
+}
+
+func outputOf(result trajectory.ToolCall) any {
+	if len(result.Images) == 0 {
+		return result.Output
+	}
+	var parts []outputPart
+	if result.Output != "" {
+		parts = append(parts, outputPart{Type: "input_text", Text: result.Output})
+	}
+	for _, image := range result.Images {
+		parts = append(parts, outputPart{Type: "input_image", ImageURL: image.DataURL()})
+	}
+	return parts
 }

@@ -55,6 +55,8 @@ type ResultExtra struct {
 	Failed    bool `json:"failed,omitempty"`
 	Truncated bool `json:"truncated,omitempty"`
 	Observed  bool `json:"observed,omitempty"`
+
+	Images []trajectory.Image `json:"images,omitempty"`
 }
 
 // MetricsExtra has the names that the format suggests.

@@ -89,6 +89,8 @@ type Result struct {
 	SourceCallID string      `json:"source_call_id,omitempty"`
 	Content      Content     `json:"content"`
 	Extra        ResultExtra `json:"extra,omitzero"`
+
+	linked bool // its images are files beside the document
 }
 
 // Metrics are what a model call used. What is unknown is nil.

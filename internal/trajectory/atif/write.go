@@ -158,7 +158,7 @@ func (w *writer) toolCall(result *trajectory.ToolCall) {
 		call.Extra.Tool = result.Name
 	}
 	step.Observation.Results = append(step.Observation.Results,
-		Result{call.ID, Content(result.Output), ResultExtra{result.Failed, result.Truncated, result.Observed}})
+		Result{SourceCallID: call.ID, Content: Content(result.Output), Extra: ResultExtra{result.Failed, result.Truncated, result.Observed, result.Images}})
 }
 
 // answered returns the request that a result is for, and adds one if no model was seen to make it.
