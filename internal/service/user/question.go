@@ -21,8 +21,10 @@ var (
 		`let (me|us) know`, `tell me`, `(could|can|would|will) you`, `(i|we)( ll| will| d| would)?( still| just| also| first)? need (to know|to confirm|to check|your|you to|the following|a few|some|more)`,
 		`请 (您 |你 )?(先 |再 )?(问|告 知|告 诉|确 认|提 供|说 明|选 择|回 复|补 充|给|发|输 入)`, `麻 烦 (您|你|告|提|确|发)`, `告 诉 我`, `需 要 (知 道|了 解|确 认|您|你)`, `吗 $`)
 	courtesy = phrases(`(anything|something) (else|more|further)`, `(any|have) (other|more|further) (questions?|help|concerns?)`, `any questions`,
-		`(if|should|whenever) you (ever )?(need|want|have (any|other|more|further)|d like|would like)`, `if (anything|there s|there is|there are)`, `feel free`, `(does|did) (that|this) help`, `what else`,
-		`还 有 (什 么|其 他|其 它|别 的) (可 以|能|需 要|问 题|疑 问|事|吗|想|要)`, `还 需 要 (其 他|其 它|别 的|什 么)`, `(如|若|如 果) (您 |你 )?(还 )?(有|需)`, `随 时`)
+		`(does|did) (that|this) help`, `what else`,
+		`还 有 (什 么|其 他|其 它|别 的) (可 以|能|需 要|问 题|疑 问|事|吗|想|要)`, `还 需 要 (其 他|其 它|别 的|什 么)`)
+	offer = phrases(`(if|should|whenever) you (ever )?(need|want|d like|would like)`, `if anything`, `feel free`, `随 时`,
+		`(如|若|如 果) (您 |你 )?(还 )?(需|有 (任 何 |其 他 |其 它 |别 的 )?(问 题|疑 问|需 要|需 求))`)
 	pointed       = phrases(`what(?: is| s| are| was)`, `which`, `how (much|many)`, `when`, `where`, `who`, `your`, `多 少`, `哪`, `几`, `(您|你) 的`)
 	backReference = phrases(`it`, `that`, `this`, `them`, `these`, `those`, `one`, `which`, `above`, `这`, `该`, `哪`, `上 述`, `以 上`, `一 下 吗?`, `多 少`)
 )
@@ -44,15 +46,17 @@ type sentence struct {
 
 func (s sentence) marked() bool { return strings.ContainsAny(s.text, "?？") }
 
-func (s sentence) invites() bool { return s.marked() || request.MatchString(string(fold(s.text))) }
-
 // asks leaves out an offer of more help, unless something in particular is asked before it.
 func (s sentence) asks() bool {
 	text := string(fold(s.text))
-	if at := courtesy.FindStringIndex(text); at != nil {
-		return s.invites() && pointed.MatchString(text[:at[0]+1]) && (s.marked() || request.MatchString(text[:at[0]+1]))
+	at := courtesy.FindStringIndex(text)
+	if at == nil && !s.marked() {
+		at = offer.FindStringIndex(text)
 	}
-	return s.invites()
+	if at != nil {
+		text = text[:at[0]+1]
+	}
+	return (s.marked() || request.MatchString(text)) && (at == nil || pointed.MatchString(text))
 }
 
 func questionsIn(message string) (questions []question) {
@@ -78,7 +82,7 @@ func questionsIn(message string) (questions []question) {
 
 // States reports whether a message says anything besides asking.
 func States(message string) bool {
-	return slices.ContainsFunc(sentencesIn(message), func(s sentence) bool { return !s.invites() || !s.asks() })
+	return slices.ContainsFunc(sentencesIn(message), func(s sentence) bool { return !s.asks() })
 }
 
 func sentencesIn(message string) (sentences []sentence) {
