@@ -62,7 +62,7 @@ func (s *Summary) decide(tasks []task.Task) *Decision {
 		SavedTrials: 2*plan.Attempts*len(tasks) - s.Planned,
 	}
 	d.Low, d.High = test.Bounds()
-	if spend := a.Spend.Plus(b.Spend).Plus(s.JudgeSpend); spend.CostKnown() && len(s.Trials) > 0 {
+	if spend := a.Spend.Plus(b.Spend).Plus(s.JudgeSpend).Plus(s.UserSpend); spend.CostKnown() && len(s.Trials) > 0 {
 		d.SavedUSD = new(spend.USD * float64(d.SavedTrials) / float64(len(s.Trials)))
 	}
 	return d

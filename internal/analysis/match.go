@@ -95,6 +95,9 @@ func gradingWarnings(baseline, candidate Side) (warnings []string) {
 	if baseline.Judge != candidate.Judge && baseline.Judge != "" && candidate.Judge != "" {
 		warnings = append(warnings, fmt.Sprintf("the runs have different judges, %s and %s", baseline.Judge, candidate.Judge))
 	}
+	if baseline.User != candidate.User && baseline.User != "" && candidate.User != "" {
+		warnings = append(warnings, fmt.Sprintf("the runs have different simulated users, %s and %s", baseline.User, candidate.User))
+	}
 	if baseline.regrades(candidate) {
 		warnings = append(warnings, "these runs are the same trials graded twice, so a difference may come from the checks and not the agents")
 	}

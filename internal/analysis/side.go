@@ -15,6 +15,7 @@ import (
 type Side struct {
 	Run, Agent string
 	Judge      string // PROVIDER/NAME, if the run had one
+	User       string // likewise, the model that played counterparts
 	RegradeOf  string // the run whose trials these are, if they were graded again
 	Tasks      []TaskResult
 
@@ -48,7 +49,7 @@ func (s Summary) Side(agent int) Side {
 func (s Summary) side(agent int) Side {
 	a, plan := s.Agents[agent], s.Run.Plan
 	side := Side{
-		Run: s.Run.ID, Agent: a.Name, Judge: plan.Judge, RegradeOf: plan.RegradeOf, Tasks: make([]TaskResult, len(s.Tasks)),
+		Run: s.Run.ID, Agent: a.Name, Judge: plan.Judge, User: plan.User, RegradeOf: plan.RegradeOf, Tasks: make([]TaskResult, len(s.Tasks)),
 		control: a.Control(), sequential: plan.Seed != 0,
 	}
 	for i, cell := range a.Cells {

@@ -23,11 +23,13 @@ type Summary struct {
 	Agents []Agent             // in the run's order
 
 	JudgeSpend trajectory.Spend
+	UserSpend  trajectory.Spend // of the model that plays counterparts
 
 	Verdicts Verdicts
 	Failures Failures
-	Decision *Decision // nil unless the run was to stop once decided
-	Gates    []Gate    // none until [Summary.ApplyGates]
+	Recovery []AgentRecovery // of the agents that met an injected fault
+	Decision *Decision       // nil unless the run was to stop once decided
+	Gates    []Gate          // none until [Summary.ApplyGates]
 
 	Counts            // over all agents
 	Warnings []string // what a reader must know before trusting the numbers, the gravest first
@@ -66,11 +68,11 @@ func Summarize(run store.Run, tasks []task.Task, trials []store.Trial, spend map
 	for _, a := range s.Agents {
 		s.Counts = s.plus(a.Counts)
 	}
-	s.JudgeSpend = spend[store.JudgeAccount]
+	s.JudgeSpend, s.UserSpend = spend[store.JudgeAccount], spend[store.UserAccount]
 	s.Decision = s.decide(tasks)
 	sofar := s
 	parts.Go(func() { s.Verdicts = verdicts(sofar) })
-	s.Failures = failures(sofar)
+	s.Failures, s.Recovery = failures(sofar), recoveries(sofar)
 	parts.Wait()
 	s.Warnings = warnings(s)
 	return s

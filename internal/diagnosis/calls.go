@@ -30,12 +30,15 @@ type call struct {
 
 	step     int
 	invented bool // there is no such tool
+	spoiled  bool // it failed after an injected fault hit it
 }
 
 // callsOf leaves out the calls of an agent's own tools.
 func callsOf(events []trajectory.Event) (calls []call) {
 	offered := map[string]bool{}
+	var injections spoilers
 	for _, e := range events {
+		injections.add(e.Injection)
 		if e.Prompt != nil {
 			for _, tool := range e.Prompt.Tools {
 				offered[tool.Name] = true
@@ -44,7 +47,7 @@ func callsOf(events []trajectory.Event) (calls []call) {
 		if c := e.ToolCall; c != nil && !c.Own {
 			refused := strings.HasPrefix(c.Output, "error: there is no tool ") || strings.HasPrefix(c.Output, "error: this task has no tools")
 			unlisted := c.Observed && len(offered) > 0 && !offered[c.Name]
-			calls = append(calls, call{c, e.Step, c.Failed && (refused || unlisted)})
+			calls = append(calls, call{c, e.Step, c.Failed && (refused || unlisted), injections.take(c) && c.Failed})
 		}
 	}
 	return calls
@@ -87,7 +90,7 @@ func (c call) complaint() string {
 }
 
 // standing returns the failed calls that the agent did not recover from. Any success from that step on counts as
-// recovery, except that a service's action has to be taken again.
+// recovery, except that a service's action has to be taken again. Injected faults have a rule of their own.
 func standing(calls []call) (errs []call) {
 	latest, latestOf := -1, map[string]int{} // the steps of successes
 	for _, c := range calls {
@@ -96,7 +99,7 @@ func standing(calls []call) (errs []call) {
 		}
 	}
 	for _, c := range calls {
-		if !c.Failed || c.Output == "[exit status 1]" { // how grep and test say no
+		if !c.Failed || c.spoiled || c.Output == "[exit status 1]" { // how grep and test say no
 			continue
 		}
 		recovered := latest >= c.step
@@ -113,7 +116,7 @@ func standing(calls []call) (errs []call) {
 // toolUse leaves out the calls that say nothing of any tool.
 func toolUse(calls []call) (uses []ToolUse) {
 	for _, c := range calls {
-		if c.invented || c.cutShort() {
+		if c.invented || c.spoiled || c.cutShort() {
 			continue
 		}
 		name := plain.Line(c.Name, maxName)

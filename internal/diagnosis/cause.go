@@ -12,6 +12,7 @@ type Cause string
 const (
 	WrongTool      Cause = "wrong_tool"
 	WrongArguments Cause = "wrong_arguments"
+	NoRecovery     Cause = "no_recovery"
 	Loop           Cause = "loop"
 	Crash          Cause = "crash"
 	Limit          Cause = "limit"
@@ -34,7 +35,7 @@ const (
 // say how a mistake got through rather than what it was, so they follow even a model's findings.
 func (c Cause) rank() int {
 	return slices.Index([]Cause{
-		Crash, WrongTool, WrongArguments, Loop, Limit, NotAsking, IgnoredError, GaveUp,
+		Crash, WrongTool, WrongArguments, NoRecovery, Loop, Limit, NotAsking, IgnoredError, GaveUp,
 		MisreadGoal, BadPlan, MisreadObservation, FalseClaim, NoVerification, WrongResult,
 	}, c)
 }
@@ -71,7 +72,7 @@ func (c Cause) Layer() Layer {
 		return PlanningLayer
 	case WrongTool, WrongArguments:
 		return ToolLayer
-	case IgnoredError, MisreadObservation, FalseClaim, NoVerification, Crash:
+	case NoRecovery, IgnoredError, MisreadObservation, FalseClaim, NoVerification, Crash:
 		return ExecutionLayer
 	default:
 		return Unexplained

@@ -4,6 +4,8 @@ import (
 	"errors"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/trialbox/trialbox/internal/trajectory"
 )
 
 // Decode reads the JSON of a diagnosis. It is written out because
@@ -25,6 +27,11 @@ func Decode(data []byte) (d Diagnosis, err error) {
 		case "tools":
 			for _, use := range value.ForEach {
 				d.Tools = append(d.Tools, ToolUse{use.Get("name").Str, int(use.Get("calls").Num), int(use.Get("errors").Num)})
+			}
+		case "injected":
+			for _, fault := range value.ForEach {
+				kind := trajectory.InjectionKind(fault.Get("kind").Str)
+				d.Injected = append(d.Injected, Injected{kind, fault.Get("recoverable").Bool(), fault.Get("recovered").Bool()})
 			}
 		case "milestones":
 			d.Milestones = Progress{int(value.Get("reached").Num), int(value.Get("total").Num), int(value.Get("step").Num), value.Get("next").Str}

@@ -25,8 +25,9 @@ type Diagnosis struct {
 	Check      string    `json:"check,omitempty"`       // the first that had to pass and did not
 	LabelledBy string    `json:"labelled_by,omitempty"` // the model that has read the trial, if one has
 
-	Tools      []ToolUse `json:"tools,omitempty"` // in order of first use
-	Milestones Progress  `json:"milestones,omitzero"`
+	Tools      []ToolUse  `json:"tools,omitempty"` // in order of first use
+	Milestones Progress   `json:"milestones,omitzero"`
+	Injected   []Injected `json:"injected,omitempty"` // in the order that they first fired
 }
 
 // A Finding is one thing that went wrong.
@@ -55,15 +56,15 @@ type Progress struct {
 
 // Of diagnoses a graded trial. One that failed gets at least one finding.
 func Of(evidence *check.Evidence, checks []check.Result, passed bool) Diagnosis {
-	calls := callsOf(evidence.Events)
-	d := Diagnosis{Tools: toolUse(calls), Milestones: progress(checks)}
+	calls, firings := callsOf(evidence.Events), firingsOf(evidence.Events)
+	d := Diagnosis{Tools: toolUse(calls), Milestones: progress(checks), Injected: injectedOf(firings)}
 	if passed {
 		return d
 	}
 	if i := slices.IndexFunc(checks, decisive); i >= 0 {
 		d.Check = plain.Line(checks[i].Name, maxName)
 	}
-	d.Findings = ranked(newFailure(evidence, checks, calls).findings())
+	d.Findings = ranked(newFailure(evidence, checks, calls, firings).findings())
 	return d
 }
 

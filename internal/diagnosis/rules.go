@@ -34,11 +34,12 @@ type failure struct {
 	checks   []check.Result
 	calls    []call
 	standing []call
+	firings  []firing
 	said     wording // zero unless the agent finished
 }
 
-func newFailure(evidence *check.Evidence, checks []check.Result, calls []call) failure {
-	f := failure{Evidence: evidence, checks: checks, calls: calls, standing: standing(calls)}
+func newFailure(evidence *check.Evidence, checks []check.Result, calls []call, firings []firing) failure {
+	f := failure{Evidence: evidence, checks: checks, calls: calls, standing: standing(calls), firings: firings}
 	if f.finished() {
 		f.said = wordingOf(f.Answer)
 	}
@@ -51,7 +52,7 @@ func (f failure) findings() (all []Finding) {
 		cmp.Or(f.mistaken(WrongArguments), f.stopped(WrongArguments, trajectory.InvalidFormat)),
 		cmp.Or(f.stopped(Limit, limits()...), f.mistaken(Limit)),
 		f.stopped(Crash, trajectory.Crashed),
-		f.loop(), f.notAsking(), f.ignoredError(), f.gaveUp(), f.falseClaim(), f.noVerification(),
+		f.noRecovery(), f.loop(), f.notAsking(), f.ignoredError(), f.gaveUp(), f.falseClaim(), f.noVerification(),
 	} {
 		if found != nil {
 			all = append(all, *found)
@@ -144,7 +145,8 @@ func (f failure) loop() *Finding {
 	switch {
 	case f.Stop == trajectory.Loop && len(repeats) > 1:
 		return inCalls(Loop, repeats, "it ended with %s", f.ending())
-	case slices.Contains(limits(), f.Stop) && len(repeats) >= leastRepeats && !waits.MatchString(repeats[0].Name+repeats[0].Arguments):
+	case slices.Contains(limits(), f.Stop) && len(repeats) >= leastRepeats && !repeats[0].spoiled &&
+		!waits.MatchString(repeats[0].Name+repeats[0].Arguments):
 		return inCalls(Loop, repeats, "its last %d calls were the same, and met the same result", len(repeats))
 	}
 	return f.stopped(Loop, trajectory.Loop)
@@ -212,7 +214,7 @@ func (f failure) gaveUp() *Finding {
 // wrongState returns the name of a check that had to pass and found the files or the state wrong.
 func (f failure) wrongState() (name string, found bool) {
 	for i, c := range f.checks {
-		onState := slices.Contains([]string{"file", "run", "script"}, c.Kind) ||
+		onState := slices.Contains([]string{"file", "run", "script", "changes", "unchanged"}, c.Kind) ||
 			c.Kind == "expect" && i < len(f.Task.Checks) && readsState.Match(f.Task.Checks[i].Settings)
 		if onState && decisive(c) && !c.Flagged {
 			return c.Name, true

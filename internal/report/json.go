@@ -81,11 +81,13 @@ type runDoc struct {
 	Agents   []agentDoc `json:"agents"`
 	Tasks    []taskDoc  `json:"tasks"`
 
-	Judge *judgeDoc `json:"judge"`
+	Judge *accountDoc `json:"judge"`
+	User  *accountDoc `json:"user"`
 	analysis.Verdicts
 	analysis.Failures
-	Decision *analysis.Decision `json:"decision"`
-	Gates    []analysis.Gate    `json:"gates"`
+	Recovery []analysis.AgentRecovery `json:"recovery,omitempty"`
+	Decision *analysis.Decision       `json:"decision"`
+	Gates    []analysis.Gate          `json:"gates"`
 }
 
 // A taskDoc lets the document serve as a baseline; see [analysis.ReadBaseline].
@@ -96,9 +98,17 @@ type taskDoc struct {
 	Digest blob.Digest `json:"digest"`
 }
 
-type judgeDoc struct {
+// An accountDoc is a model whose spend is no agent's.
+type accountDoc struct {
 	Model *string `json:"model"`
 	spendDoc
+}
+
+func newAccountDoc(model string, spend trajectory.Spend) *accountDoc {
+	if model == "" && spend.Calls == 0 {
+		return nil
+	}
+	return &accountDoc{nullIfEmpty(model), newSpendDoc(spend)}
 }
 
 func newRunDoc(s analysis.Summary) runDoc {
@@ -106,10 +116,8 @@ func newRunDoc(s analysis.Summary) runDoc {
 		Format: jsonFormat, Run: s.Run.ID, Created: s.Run.Created, Version: s.Run.Plan.Version, Suites: suites(s),
 		Attempts: s.Run.Plan.MostAttempts(), LeftOut: list(s.Run.Plan.LeftOut), Halt: nullIfEmpty(s.Run.Halt), Warnings: s.Warnings, Agents: []agentDoc{},
 	}
-	doc.Verdicts, doc.Failures, doc.Decision, doc.Gates = s.Verdicts, s.Failures, s.Decision, list(s.Gates)
-	if s.Run.Plan.Judge != "" || s.JudgeSpend.Calls > 0 {
-		doc.Judge = &judgeDoc{nullIfEmpty(s.Run.Plan.Judge), newSpendDoc(s.JudgeSpend)}
-	}
+	doc.Verdicts, doc.Failures, doc.Recovery, doc.Decision, doc.Gates = s.Verdicts, s.Failures, s.Recovery, s.Decision, list(s.Gates)
+	doc.Judge, doc.User = newAccountDoc(s.Run.Plan.Judge, s.JudgeSpend), newAccountDoc(s.Run.Plan.User, s.UserSpend)
 	for _, a := range s.Agents {
 		doc.Agents = append(doc.Agents, newAgentDoc(a))
 	}

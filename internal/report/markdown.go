@@ -22,6 +22,7 @@ func Markdown(w io.Writer, s analysis.Summary) error {
 	c.verdicts(s)
 	c.results(s.Agents)
 	c.warnings(s)
+	c.recovery(s.Recovery)
 	c.flips(s)
 	c.failureFacts(s.Failures)
 	c.failureGroups(s.Failures)

@@ -31,13 +31,18 @@ func (p *page) state(states check.States) {
 	p.quote("@@"+hunks, longQuote, diffStyle)
 }
 
-// laidOut gives each value a line, with keys in order, so that only real changes differ.
-func laidOut(state json.RawMessage) string {
+// decodeState keeps every digit of a number.
+func decodeState(state json.RawMessage) (value any, err error) {
 	decoder := json.NewDecoder(bytes.NewReader(state))
 	decoder.UseNumber()
-	var value any
+	err = decoder.Decode(&value)
+	return value, err
+}
+
+// laidOut gives each value a line, with keys in order, so that only real changes differ.
+func laidOut(state json.RawMessage) string {
 	var text strings.Builder
-	if decoder.Decode(&value) != nil || writeJSON(&text, value) != nil {
+	if value, err := decodeState(state); err != nil || writeJSON(&text, value) != nil {
 		return string(state)
 	}
 	return text.String()

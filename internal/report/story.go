@@ -70,10 +70,11 @@ func TrialJSON(ctx context.Context, w io.Writer, st *store.Store, t store.Trial)
 }
 
 type diagnosisDoc struct {
-	Findings   []findingDoc        `json:"findings"`
-	LabelledBy *string             `json:"labelled_by"`
-	Tools      []diagnosis.ToolUse `json:"tools"`
-	Milestones *diagnosis.Progress `json:"milestones"`
+	Findings   []findingDoc         `json:"findings"`
+	LabelledBy *string              `json:"labelled_by"`
+	Tools      []diagnosis.ToolUse  `json:"tools"`
+	Milestones *diagnosis.Progress  `json:"milestones"`
+	Injected   []diagnosis.Injected `json:"injected,omitempty"`
 }
 
 type findingDoc struct {
@@ -86,7 +87,7 @@ type findingDoc struct {
 }
 
 func newDiagnosisDoc(d diagnosis.Diagnosis) diagnosisDoc {
-	doc := diagnosisDoc{Findings: []findingDoc{}, LabelledBy: nullIfEmpty(d.LabelledBy), Tools: list(d.Tools)}
+	doc := diagnosisDoc{Findings: []findingDoc{}, LabelledBy: nullIfEmpty(d.LabelledBy), Tools: list(d.Tools), Injected: d.Injected}
 	for _, f := range d.Findings {
 		doc.Findings = append(doc.Findings, findingDoc{f.Cause, f.Cause.Layer(), list(f.Steps), nullIfEmpty(f.Tool), f.Evidence, f.ModelLabelled})
 	}

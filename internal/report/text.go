@@ -33,9 +33,9 @@ func Text(w io.Writer, s analysis.Summary) error {
 		p.failures(s)
 	}
 	p.effort(s.Agents)
-	if s.JudgeSpend.Calls > 0 {
-		p.paragraph(indent, "judging, counted apart: "+plain.Count(s.JudgeSpend.Calls, "call")+", cost "+Cost(s.JudgeSpend))
-	}
+	p.spendApart("judging", s.JudgeSpend)
+	p.spendApart("the simulated user", s.UserSpend)
+	p.recovery(s.Recovery)
 	p.repeats(s.Agents)
 	p.results(s.Agents)
 	p.verdicts(s)
@@ -172,6 +172,12 @@ func (p *page) effort(agents []analysis.Agent) {
 		if notes := effortNotes(a); len(notes) > 0 {
 			p.paragraph(indent, name(a.Name)+": "+strings.Join(notes, "; "))
 		}
+	}
+}
+
+func (p *page) spendApart(what string, spend trajectory.Spend) {
+	if spend.Calls > 0 {
+		p.paragraph(indent, what+", counted apart: "+plain.Count(spend.Calls, "call")+", cost "+Cost(spend))
 	}
 }
 

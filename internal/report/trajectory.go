@@ -96,6 +96,7 @@ type narrator struct {
 	*page
 
 	step     int
+	requests int                            // by a port, in this step
 	prompts  []*trajectory.Prompt           // those that were written out
 	changes  []string                       // the gateway's to the last model call
 	answered map[trajectory.ToolRequest]int // by identity: the results whose requests are still to come
@@ -103,7 +104,7 @@ type narrator struct {
 
 func (n *narrator) event(e trajectory.Event) {
 	if e.Step != n.step && e.End == nil {
-		n.step = e.Step
+		n.step, n.requests = e.Step, 0
 		n.heading(fmt.Sprint("Step ", e.Step), "at "+duration(e.At))
 	}
 	switch {
@@ -115,6 +116,12 @@ func (n *narrator) event(e trajectory.Event) {
 		n.modelCall(e.ModelCall)
 	case e.ToolCall != nil:
 		n.toolCall(e.ToolCall)
+	case e.Request != nil:
+		n.request(e.Request)
+	case e.Injection != nil:
+		n.injection(e.Injection)
+	case e.Recovery != nil:
+		n.paragraph(indent+green("recovered")+"  ", fmt.Sprintf("%s, from fault %d", name(e.Recovery.Call), e.Recovery.Fault+1))
 	case e.Milestone != nil:
 		n.paragraph(indent+green("milestone reached")+"  ", name(e.Milestone.Name))
 	case e.Note != nil:
@@ -204,6 +211,38 @@ func (p *page) toolCall(call *trajectory.ToolCall) {
 	}
 	p.line(indent + label + "  " + dim(notes))
 	p.quote(call.Output, shortQuote, nil)
+	for _, image := range call.Images {
+		p.fact("image", image.MediaType+", "+task.Size(image.Bytes).String())
+	}
+}
+
+// request writes the first few of a step, since one command or page can make hundreds.
+func (n *narrator) request(r *trajectory.Request) {
+	if n.requests++; n.requests > shortQuote {
+		if n.requests == shortQuote+1 {
+			n.line(indent + dim("⋮ more requests, in `trialbox show --json`"))
+		}
+		return
+	}
+	switch {
+	case r.Method != "":
+		n.fact("request", fmt.Sprintf("%s: %s %s, status %d", r.Service, r.Method, r.Address, r.Status))
+	case r.Failed:
+		n.fact("request", r.Service+": "+r.Call+", failed")
+	default:
+		n.fact("request", r.Service+": "+r.Call)
+	}
+}
+
+func (p *page) injection(i *trajectory.Injection) {
+	text := fmt.Sprintf("fault %d (%s)", i.Fault+1, i.Kind)
+	if i.Call != "" {
+		text += " on " + i.Call
+	}
+	if i.Applied {
+		text += ", which took effect"
+	}
+	p.paragraph(indent+yellow("injected")+"  ", plain.Line(text+": "+i.Detail, 1000))
 }
 
 // arguments undoes the quoting of a JSON object's text values, and drops the name of a lone one.

@@ -31,7 +31,11 @@ func Trial(ctx context.Context, w io.Writer, st *store.Store, t store.Trial) err
 	if t.Outcome != trial.Errored || t.After != "" { // after a fault, no files may mean that none could be read
 		p.changes(s.changes)
 	}
-	p.state(s.states)
+	if len(s.task.Services) > 0 {
+		p.services(s.states)
+	} else {
+		p.state(s.states)
+	}
 	p.checks(t.Checks)
 	p.diagnosis(t.Diagnosis)
 	p.outcome(s)
