@@ -100,6 +100,15 @@ func extension(name string) string { return strings.ToLower(path.Ext(name)) }
 
 // Read returns the table in a file. With mistakes, the table is nil or lacks the rows that they name.
 func Read(fsys fs.FS, name string, options Options) (*Table, []Mistake) {
+	data, err := readStart(fsys, name)
+	if err != nil {
+		return nil, mistakef(0, "cannot be read: %v; check its name and permissions", err)
+	}
+	return Parse(name, data, options)
+}
+
+// Parse is [Read] for a file that is in memory.
+func Parse(name string, data []byte, options Options) (*Table, []Mistake) {
 	var read func([]byte, Options) (*Table, []Mistake)
 	switch ext := extension(name); ext {
 	case ".xlsx", ".xlsm":
@@ -113,10 +122,7 @@ func Read(fsys fs.FS, name string, options Options) (*Table, []Mistake) {
 	default:
 		return nil, mistakef(0, "is in a format that cannot be read; save or export it as .xlsx or as CSV UTF-8")
 	}
-	data, err := readStart(fsys, name)
 	switch {
-	case err != nil:
-		return nil, mistakef(0, "cannot be read: %v; check its name and permissions", err)
 	case len(data) > maxBytes:
 		return nil, mistakef(0, "is larger than %d MiB, the most for a spreadsheet; split it", maxBytes>>20)
 	case options.Worksheet != "" && !strings.HasPrefix(extension(name), ".xls"):

@@ -23,6 +23,60 @@ type workbook struct {
 }
 
 func readWorkbook(data []byte, options Options) (*Table, []Mistake) {
+	w, mistakes := openWorkbook(data)
+	if w == nil {
+		return nil, mistakes
+	}
+	defer w.Close()
+	return w.table(options)
+}
+
+// Worksheets returns the names of a workbook's visible worksheets that are not blank.
+func Worksheets(data []byte) ([]string, []Mistake) {
+	w, mistakes := openWorkbook(data)
+	if w == nil {
+		return nil, mistakes
+	}
+	defer w.Close()
+	return slices.DeleteFunc(w.GetSheetList(), func(name string) bool {
+		visible, _ := w.GetSheetVisible(name) // the name is the workbook's own
+		g, err := w.grid(name)
+		return !visible || err == nil && len(g) == 0
+	}), nil
+}
+
+// Prose returns a worksheet that is a document rather than a table, with a line for each row.
+func Prose(data []byte, worksheet string) (string, []Mistake) {
+	w, mistakes := openWorkbook(data)
+	if w == nil {
+		return "", mistakes
+	}
+	defer w.Close()
+	if !slices.Contains(w.GetSheetList(), worksheet) {
+		return "", mistakef(0, "has no worksheet %q; name one of %s", worksheet, quoted(w.GetSheetList()))
+	}
+	g, err := w.grid(worksheet)
+	if err != nil {
+		return "", unreadable(err)
+	}
+	var text strings.Builder
+	for _, row := range g {
+		var cells []string
+		for _, cell := range row.cells {
+			if cell.Doubt != "" {
+				mistakes = append(mistakes, Mistake{row.Number, "a cell " + cell.Doubt})
+			}
+			cells = append(cells, strings.TrimSpace(cell.Text))
+		}
+		if row.mistake != "" {
+			mistakes = append(mistakes, Mistake{row.Number, row.mistake})
+		}
+		text.WriteString(strings.Trim(strings.Join(cells, " | "), " |") + "\n")
+	}
+	return text.String(), mistakes
+}
+
+func openWorkbook(data []byte) (*workbook, []Mistake) {
 	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
 	if err != nil {
 		return nil, mistakef(0, "is not an .xlsx workbook, or has a password; open it, and save it as .xlsx with no password")
@@ -37,7 +91,6 @@ func readWorkbook(data []byte, options Options) (*Table, []Mistake) {
 	if err != nil {
 		return nil, unreadable(err)
 	}
-	defer file.Close()
 	w := &workbook{File: file, formats: map[int]numberFormat{}}
 	if properties, err := file.GetWorkbookProps(); err == nil && properties.Date1904 != nil {
 		w.from1904 = *properties.Date1904
@@ -45,7 +98,7 @@ func readWorkbook(data []byte, options Options) (*Table, []Mistake) {
 	if calculation, err := file.GetCalcProps(); err == nil && calculation.FullCalcOnLoad != nil {
 		w.uncalculated = *calculation.FullCalcOnLoad
 	}
-	return w.table(options)
+	return w, nil
 }
 
 func unreadable(err error) []Mistake {
