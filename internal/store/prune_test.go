@@ -25,6 +25,7 @@ func fill(t *testing.T, s *Store, name string) (Run, []blob.Digest) {
 		Files:    files("files"),
 		Hidden:   files("hidden"),
 		Services: []task.Service{{Data: put(name + "service")}},
+		Variants: []task.Task{{Files: files("variant"), Services: []task.Service{{Data: put(name + "variant's service")}}}},
 		Checks:   []task.Check{{Settings: fmt.Appendf(nil, `{"seed":%q}`, put(name+"seed"))}},
 	}}))
 	recorded := sampleTrial(run.ID, 1, trial.Passed)
