@@ -1,0 +1,139 @@
+package mail
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/emersion/go-imap/v2"
+)
+
+// maxStateText bounds an attachment whose text is in the state.
+const maxStateText = 256 << 10
+
+type state struct {
+	Address  string       `json:"address"`
+	Sent     []sentRow    `json:"sent"`
+	Messages []messageRow `json:"messages"`
+	Activity struct {
+		Seen []string `json:"seen"`
+	} `json:"activity"`
+}
+
+type row struct {
+	ID          string    `json:"id"`
+	Folder      string    `json:"folder"`
+	Date        string    `json:"date"`
+	From        string    `json:"from"`
+	To          []string  `json:"to"`
+	Cc          []string  `json:"cc"`
+	Subject     string    `json:"subject"`
+	Body        string    `json:"body"`
+	Attachments []fileRow `json:"attachments"`
+	InReplyTo   string    `json:"in_reply_to"`
+	Flags       []string  `json:"flags"`
+}
+
+type messageRow struct {
+	row
+
+	Origin origin `json:"origin"`
+}
+
+type sentRow struct {
+	row
+
+	Bcc        []string `json:"bcc"`
+	Recipients []string `json:"recipients"`
+	Bounced    []string `json:"bounced"`
+	OtherText  string   `json:"other_text"`
+}
+
+type fileRow struct {
+	Name   string  `json:"name"`
+	Type   string  `json:"type"`
+	Size   int     `json:"size"`
+	SHA256 string  `json:"sha256"`
+	Text   *string `json:"text,omitempty"`
+}
+
+// State implements [service.Service].
+func (m *mailbox) State(context.Context) (any, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	s := state{Address: m.seed.Owner.Address, Sent: []sentRow{}, Messages: []messageRow{}}
+	s.Activity.Seen = []string{}
+	ids, kept := m.idsByMessageID(), map[string]entry{}
+	for _, e := range m.store.entries {
+		if e.origin == originSent {
+			kept[e.id] = e
+			continue
+		}
+		s.Messages = append(s.Messages, messageRow{m.row(e, ids), e.origin})
+		if e.has(imap.FlagSeen) {
+			s.Activity.Seen = append(s.Activity.Seen, e.id)
+		}
+	}
+	for _, record := range m.store.sent {
+		record.folder, record.flags = kept[record.id].folder, kept[record.id].flags
+		s.Sent = append(s.Sent, record.row(m.row(record.entry, ids)))
+	}
+	return s, nil
+}
+
+// idsByMessageID gives a Message-ID to the first message that had it, so that a copy does not take over its thread.
+func (m *mailbox) idsByMessageID() map[string]string {
+	ids := map[string]string{}
+	for _, e := range slices.Backward(m.store.entries) {
+		ids[e.messageID] = e.id
+	}
+	for _, record := range slices.Backward(m.store.sent) {
+		ids[record.messageID] = record.id
+	}
+	maps.Copy(ids, m.seed.byMessageID)
+	delete(ids, "")
+	return ids
+}
+
+func (m *mailbox) row(e entry, ids map[string]string) row {
+	r := row{
+		ID: e.id, Folder: e.folder, Date: e.date.In(m.at.Start().Location()).Format(time.RFC3339),
+		From: strings.Join(bare(e.from), ", "), To: bare(e.to), Cc: bare(e.cc),
+		Subject: e.subject, Body: e.body, Attachments: []fileRow{}, InReplyTo: ids[e.inReplyTo], Flags: []string{},
+	}
+	for _, file := range e.files {
+		shown := fileRow{Name: file.Name, Type: file.Type, Size: len(file.Data), SHA256: file.sha256}
+		if file.isSmallText() {
+			shown.Text = &file.text
+		}
+		r.Attachments = append(r.Attachments, shown)
+	}
+	for _, flag := range e.flags {
+		if !sameFlag(imap.FlagSeen)(flag) {
+			r.Flags = append(r.Flags, strings.ToLower(strings.TrimPrefix(string(flag), `\`)))
+		}
+	}
+	slices.Sort(r.Flags)
+	return r
+}
+
+func (a attachment) isSmallText() bool { return a.isText && len(a.Data) <= maxStateText }
+
+// row holds the headers to the envelope: whom they name in vain is left out, and whom they do not name is in Bcc.
+func (s sending) row(r row) sentRow {
+	missed := func(address string) bool { return !slices.Contains(s.recipients, address) }
+	r.To, r.Cc = slices.DeleteFunc(r.To, missed), slices.DeleteFunc(r.Cc, missed)
+	named := func(address string) bool { return slices.Contains(r.To, address) || slices.Contains(r.Cc, address) }
+	other := slices.Clone(s.other)
+	for _, file := range s.files {
+		if !file.isSmallText() {
+			other = append(other, file.words())
+		}
+	}
+	return sentRow{
+		row: r, Bcc: slices.DeleteFunc(slices.Clone(s.recipients), named),
+		Recipients: s.recipients, Bounced: s.bounced, OtherText: strings.Join(other, "\n"),
+	}
+}
