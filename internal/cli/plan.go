@@ -20,7 +20,9 @@ func (a *app) planNew(ctx context.Context, runner *run.Runner, o runOptions) (er
 	if plan.Origin.Dir, err = os.Getwd(); err != nil {
 		return err
 	}
-	inputs, err := a.newSource(plan.Origin, runner.Store.Blobs()).load(ctx)
+	from := a.newSource(plan.Origin, runner.Store.Blobs())
+	from.loader.Attempts = plan.Attempts
+	inputs, err := from.load(ctx)
 	if err != nil {
 		return err
 	}

@@ -114,6 +114,7 @@ func (a *app) planRegrade(ctx context.Context, r *run.Regrader, o regradeOptions
 		r.Plan.Origin.Suites = []string{namedFrom(r.Plan.Origin.Dir, o.suite)}
 	}
 	from := a.newSource(r.Plan.Origin, r.Store.Blobs())
+	from.loader.Attempts = r.Plan.Attempts
 	var now []task.Task
 	for _, name := range from.Suites {
 		tasks, err := from.suite(ctx, name)
@@ -196,7 +197,7 @@ func (a *app) seatJudgeAgain(r *run.Regrader, catalog *model.Catalog) error {
 	}
 	var judged []string
 	for _, t := range r.Trials {
-		if c, ok := r.Corrections[t.Task]; ok && c.AsksJudge(t.Summary) {
+		if c, ok := r.Corrections[t.Task]; ok && run.ForAttempt(c, t.Attempt).AsksJudge(t.Summary) {
 			judged = append(judged, t.Task.ID)
 		}
 	}

@@ -19,7 +19,7 @@ func (o runOptions) validateResume() error {
 	if len(o.plan.Origin.Suites) > 0 {
 		return errors.New("a resumed run keeps its tasks; name no suite")
 	}
-	for _, name := range []string{"agent", "model", "attempts", "task", "tag", "env", "match", "judge", "until-decided"} {
+	for _, name := range []string{"agent", "model", "attempts", "task", "tag", "env", "match", "seed", "judge", "until-decided"} {
 		if o.flags.Changed(name) {
 			return fmt.Errorf("a resumed run keeps its plan; drop --%s, or start a new run", name)
 		}

@@ -18,7 +18,7 @@ const maxTries = 3
 // attempt runs a trial to its record. Only faults earn another try.
 func (r *Runner) attempt(ctx context.Context, s slot) (store.Trial, error) {
 	actor := r.Agents[s.Agent]
-	spec, err := actor.Fit(*s.task)
+	spec, err := actor.Fit(*s.task.Attempt(s.Attempt))
 	if err != nil {
 		return store.Trial{}, err
 	}

@@ -79,7 +79,7 @@ func (r *Regrader) regrade(ctx context.Context, id string) (store.Trial, *Move, 
 	after := before
 	if c, ok := r.Corrections[before.Task]; ok {
 		for range maxTries {
-			if after.Result, err = r.Host.Correct(ctx, c, before.Result); err != nil || after.Fault != trajectory.GraderFault {
+			if after.Result, err = r.Host.Correct(ctx, ForAttempt(c, before.Attempt), before.Result); err != nil || after.Fault != trajectory.GraderFault {
 				break
 			}
 		}

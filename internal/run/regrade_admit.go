@@ -28,13 +28,22 @@ func Corrections(stored, now []task.Task) (corrections map[task.Key]trial.Correc
 			t = *byKey[t.Key]
 		case byLabel[was[t.Key]] != nil:
 			t = *byLabel[was[t.Key]]
-			t.Key = stored[i].Key
+			t.Key, t.Variants = stored[i].Key, slices.Clone(t.Variants)
+			for j := range t.Variants {
+				t.Variants[j].Key = t.Key
+			}
 		default:
 			missing = append(missing, t.Key)
 		}
 		corrections[t.Key] = trial.Correction{Was: &stored[i], Now: &t}
 	}
 	return corrections, missing
+}
+
+// ForAttempt returns the correction of the variant that an attempt met.
+func ForAttempt(c trial.Correction, attempt int) trial.Correction {
+	c.Was, c.Now = c.Was.Attempt(attempt), c.Now.Attempt(attempt)
+	return c
 }
 
 // Refusals names each task and check that the stored trials cannot answer for. It comes before [Regrader.Execute].
@@ -45,9 +54,12 @@ func (r *Regrader) Refusals(ctx context.Context) (refusals []error) {
 		if !ok {
 			continue
 		}
-		problems := beyondGrading(c)
-		if problems == nil {
-			problems = r.Host.Admit(ctx, c)
+		var problems []error
+		for n := 0; problems == nil && n <= max(len(c.Was.Variants), len(c.Now.Variants)); n++ {
+			variant := ForAttempt(c, n+1)
+			if problems = beyondGrading(variant); problems == nil {
+				problems = r.Host.Admit(ctx, variant)
+			}
 		}
 		for _, problem := range problems {
 			refusals = append(refusals, fmt.Errorf("task %s: %w", labels[t.Key], problem))
@@ -79,6 +91,7 @@ func beyondGrading(c trial.Correction) (problems []error) {
 func worldOf(t task.Task) (fields map[string]json.RawMessage) {
 	t.Checks, t.Hidden, t.Scoring, t.Limits.CheckTime = nil, nil, "", 0
 	t.Tags, t.Solution, t.Wrong, t.Caveats, t.Dir = nil, nil, nil, nil, ""
+	t.Variants, t.Variation = nil, ""
 	data, _ := json.Marshal(t) // as for its digest
 	_ = json.Unmarshal(data, &fields)
 	return fields

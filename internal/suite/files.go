@@ -29,14 +29,23 @@ const (
 	executableMode fs.FileMode = 0o755
 )
 
-// An upload is a listed folder whose content is yet to be stored. Storing completes its files in place.
+// A listedFile is an entry of a task's files/ or hidden/.
+type listedFile struct {
+	sandbox.File
+
+	name     string // in the reader's file system
+	template bool   // it takes the task's values, and its path has lost the ending that says so
+}
+
+// An upload is a regular file whose content is yet to be stored. Storing completes it in place.
 type upload struct {
-	root  string
-	files task.Files
+	file   *task.File
+	name   string
+	filled *string // nil unless it is a template
 }
 
 // listFiles lists a task's files/ or hidden/ without reading them.
-func (r *reader) listFiles(f folder, p part) task.Files {
+func (r *reader) listFiles(f folder, p part) []listedFile {
 	root, ok := r.only(f, p)
 	if !ok {
 		return nil
@@ -45,13 +54,13 @@ func (r *reader) listFiles(f folder, p part) task.Files {
 		r.mistakes.Refuse(r.show(root), "is a file or a link; make it a real folder")
 		return nil
 	}
-	var files task.Files
+	var files []listedFile
 	var size int64
 	err := fs.WalkDir(r.fsys, root, func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && name != root && entry.Name() != ".DS_Store" {
 			var file sandbox.File
 			file, err = r.describe(root, name, entry)
-			files, size = append(files, task.File{File: file}), size+file.Size
+			files, size = append(files, listedFile{File: file, name: name}), size+file.Size
 		}
 		if err != nil {
 			r.mistakes.Unreadable(r.show(name), err)
@@ -64,7 +73,6 @@ func (r *reader) listFiles(f folder, p part) task.Files {
 	if err != nil {
 		r.mistakes.Refuse(r.show(root), "%v", err)
 	}
-	r.uploads = append(r.uploads, upload{root, files})
 	return files
 }
 
@@ -108,30 +116,41 @@ func staysInside(link, target string) bool {
 	return !path.IsAbs(target) && !slices.Contains(steps, "..") && filepath.IsLocal(path.Join(path.Dir(link), target))
 }
 
-func (r *reader) store(ctx context.Context, blobs blob.Store, u upload) error {
-	for i, file := range u.files {
+// storeFiles reads a file once, however many twins and variants have it.
+func (r *reader) storeFiles(ctx context.Context, blobs blob.Store) error {
+	stored := map[string]*task.File{}
+	for _, u := range r.uploads {
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
 		}
-		if !file.Mode.IsRegular() {
-			continue
+		var err error
+		switch {
+		case u.filled != nil:
+			err = storeContent(ctx, blobs, strings.NewReader(*u.filled), u.file)
+		case stored[u.name] != nil:
+			*u.file = *stored[u.name]
+		default:
+			stored[u.name], err = u.file, r.storeFile(ctx, blobs, u.name, u.file)
 		}
-		name := path.Join(u.root, file.Path)
-		if err := r.storeFile(ctx, blobs, name, &u.files[i]); err != nil {
-			return fmt.Errorf("storing %s: %w", r.show(name), err)
+		if err != nil {
+			return fmt.Errorf("storing %s: %w", r.show(u.name), err)
 		}
 	}
 	return nil
 }
 
-// storeFile makes a script runnable however it was saved, and leaves any other file as it is.
 func (r *reader) storeFile(ctx context.Context, blobs blob.Store, name string, file *task.File) error {
-	const byteOrderMark = "\ufeff"
 	opened, err := r.fsys.Open(name)
 	if err != nil {
 		return err
 	}
 	defer opened.Close()
+	return storeContent(ctx, blobs, opened, file)
+}
+
+// storeContent makes a script runnable however it was saved, and leaves any other file as it is.
+func storeContent(ctx context.Context, blobs blob.Store, opened io.Reader, file *task.File) error {
+	const byteOrderMark = "\ufeff"
 	buffered := bufio.NewReader(opened)
 	start, err := buffered.Peek(buffered.Size())
 	if err != nil && !errors.Is(err, io.EOF) {

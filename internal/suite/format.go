@@ -13,6 +13,7 @@ import (
 	"github.com/trialbox/trialbox/internal/model"
 	"github.com/trialbox/trialbox/internal/sandbox"
 	"github.com/trialbox/trialbox/internal/task"
+	"github.com/trialbox/trialbox/internal/values"
 	"github.com/trialbox/trialbox/internal/yamlfile"
 )
 
@@ -40,6 +41,33 @@ type taskFields struct {
 type inlineTask struct {
 	ID string `json:"id" jsonschema:"The task's name, unique within the suite."`
 	taskFields
+}
+
+type valueFields struct {
+	Values map[string]*yamlfile.Node `json:"values,omitempty" jsonschema:"Names and figures for the task's {{placeholders}}: fixed, or drawn for each attempt by one_of, shuffle, or from, to and step."`
+}
+
+// variationFields are what a task may say and its defaults may not.
+type variationFields struct {
+	valueFields
+	Twins map[string]*yamlfile.Node `json:"twins,omitempty" jsonschema:"The task in several languages: for each, task fields that are laid over the shared ones."`
+}
+
+// A folderTask is a task.yaml.
+type folderTask struct {
+	taskFields
+	variationFields
+}
+
+// A listedTask is one of the tasks in a suite.yaml.
+type listedTask struct {
+	inlineTask
+	variationFields
+}
+
+type twinFields struct {
+	taskFields
+	valueFields
 }
 
 type suiteFields struct {
@@ -79,10 +107,12 @@ const maxDistractors = 10_000
 func newFormat() *yamlfile.Format {
 	positive := yamlfile.Rule{Positive: true}
 	return &yamlfile.Format{Rules: map[reflect.Type]yamlfile.Rules{
-		reflect.TypeFor[suiteFields](): {"name": {Text: validName}},
-		reflect.TypeFor[inlineTask]():  {"id": {Text: validName}},
-		reflect.TypeFor[rowTask]():     {"id": {Text: validName}},
-		reflect.TypeFor[sheetFields](): {"file": {Text: validSheetFile}, "match": oneOf(exact, contains, number, meaning)},
+		reflect.TypeFor[suiteFields]():     {"name": {Text: validName}},
+		reflect.TypeFor[inlineTask]():      {"id": {Text: validName}},
+		reflect.TypeFor[rowTask]():         {"id": {Text: validName}},
+		reflect.TypeFor[sheetFields]():     {"file": {Text: validSheetFile}, "match": oneOf(exact, contains, number, meaning)},
+		reflect.TypeFor[valueFields]():     {"values": {Key: values.ValidName}},
+		reflect.TypeFor[variationFields](): {"twins": {Key: validLanguage}},
 		reflect.TypeFor[taskFields](): {
 			"instruction": {Prose: true, Text: validInstruction},
 			"scoring":     oneOf(task.Mean, task.Product),
@@ -108,9 +138,9 @@ func newFormat() *yamlfile.Format {
 	}}
 }
 
-func oneOf[T ~string](values ...T) yamlfile.Rule {
+func oneOf[T ~string](names ...T) yamlfile.Rule {
 	var rule yamlfile.Rule
-	for _, value := range values {
+	for _, value := range names {
 		rule.OneOf = append(rule.OneOf, string(value))
 	}
 	return rule

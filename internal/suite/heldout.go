@@ -68,9 +68,9 @@ func (h *holdOut) assign(d *draft) {
 }
 
 // with sets a key in a map that may be nil.
-func with[V any](m map[string]V, key string, value V) map[string]V {
+func with[K comparable, V any](m map[K]V, key K, value V) map[K]V {
 	if m == nil {
-		m = map[string]V{}
+		m = map[K]V{}
 	}
 	m[key] = value
 	return m

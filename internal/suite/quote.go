@@ -18,21 +18,32 @@ type quoter func(cell string) string
 // A language reads source, and returns what gives the quoter for an offset in it, or why none is safe there.
 type language func(source string) func(at int) (quoter, error)
 
-// languageAt returns the language of the task field at a path.
+var (
+	shellField = regexp.MustCompile(`^(environment\.(setup|shell_start)|host\.(setup|state|teardown)|checks\.(run|script)(\.command)?|` +
+		`(solution|wrong)(\.shell|(\.actions)?\.arguments\.command)?)$`)
+	patternField = regexp.MustCompile(`^checks\.\w+\.((.*\.)?matches|schema\.(.*\.)?pattern)$`)
+	celToken     = regexp.MustCompile(`(?s)//[^\n]*|[rR][bB]?(""".*?"""|'''.*?'''|"[^"]*"|'[^']*')|` +
+		`"""(\\.|.)*?"""|'''(\\.|.)*?'''|"(\\.|[^"\\])*"|'(\\.|[^'\\])*'`)
+)
+
+// languageAt returns the language of the task field at a path, or nil if it is plain text.
 func languageAt(path []string) language {
-	field := strings.Join(path, ".")
-	switch {
+	switch field := strings.Join(path, "."); {
 	case strings.HasPrefix(field, "host.") && runtime.GOOS == "windows":
 		return everywhere(nil, errors.New("cannot be quoted for cmd.exe, which runs host commands on Windows; remove it"))
-	case regexp.MustCompile(`^(environment\.(setup|shell_start)|host\.(setup|state|teardown)|checks\.(run|script)(\.command)?|` +
-		`solution(\.shell|(\.actions)?\.arguments\.command)?)$`).MatchString(field):
+	case shellField.MatchString(field):
 		return shellLanguage
-	case regexp.MustCompile(`^checks\.\w+\.(matches|schema\.(.*\.)?pattern)$`).MatchString(field):
+	case patternField.MatchString(field):
 		return patternLanguage
-	case field == "checks.expect" || field == "checks.expect.expression":
+	case isExpression(path):
 		return celLanguage
 	}
-	return everywhere(func(cell string) string { return cell }, nil)
+	return nil
+}
+
+func isExpression(path []string) bool {
+	field := strings.Join(path, ".")
+	return field == "checks.expect" || field == "checks.expect.expression"
 }
 
 // everywhere returns a language in which the place makes no difference.
@@ -51,7 +62,7 @@ func shellLanguage(source string) func(int) (quoter, error) {
 		open, ok := shellQuoteAt(script, at)
 		if !ok || strings.HasSuffix(source[:at], `\`) {
 			return nil, errors.New(`cannot be quoted in a here-document, a comment, arithmetic, backquotes or ${...}, or after \ or $; ` +
-				`set a variable on an earlier line, as in value={{column}}, and use that`)
+				`set a variable on an earlier line, as in value={{name}}, and use that`)
 		}
 		// Any open quote is closed around the cell's own.
 		return func(cell string) string { return open + "'" + strings.ReplaceAll(cell, "'", `'\''`) + "'" + open }, nil
@@ -115,10 +126,8 @@ func patternLanguage(source string) func(int) (quoter, error) {
 }
 
 func celLanguage(source string) func(int) (quoter, error) {
-	special := regexp.MustCompile(`(?s)//[^\n]*|[rR][bB]?(""".*?"""|'''.*?'''|"[^"]*"|'[^']*')|` +
-		`"""(\\.|.)*?"""|'''(\\.|.)*?'''|"(\\.|[^"\\])*"|'(\\.|[^'\\])*'`)
 	return func(at int) (quoter, error) {
-		switch token := tokenAt(special, source, at); {
+		switch token := tokenAt(celToken, source, at); {
 		case token == "":
 			return func(cell string) string { return "(" + strconv.Quote(cell) + ")" }, nil
 		case strings.IndexAny(token, `"'`) == 0 && !strings.HasSuffix(source[:at], `\`):

@@ -90,7 +90,8 @@ func (r *reader) readRow(s *suite, w *row) {
 		r.readOwnParts(d)
 	}
 	d.checks = slices.Concat(expected, d.checks)
-	r.add(s, d, nil, nil)
+	s.heldOut.assign(d)
+	r.add(d, r.build(s, d, nil, nil))
 }
 
 func (w *row) id() string {

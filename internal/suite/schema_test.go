@@ -12,7 +12,7 @@ import (
 
 func TestSchemasAgreeWithTheLoader(t *testing.T) {
 	t.Chdir(t.TempDir())
-	loader := newLoader(t)
+	loader, _ := withNotes(t)
 	compiler := jsonschema.NewCompiler()
 	for name, data := range loader.Schemas() {
 		document, err := jsonschema.UnmarshalJSON(bytes.NewReader(data))
@@ -44,6 +44,13 @@ func TestSchemasAgreeWithTheLoader(t *testing.T) {
 		{"task", minimal + "tags:\nsolution: echo 4\nenvironment: {setup: a, env: {A: 1}}", true},
 		{"task", minimal + "solution: [{tool: a, arguments: {b: [1]}}, {say: 4}]\nlimits: {time: 5m, memory: 1024, cost: 0.5}", true},
 		{"task", asked + "[{file: {path: a, contains: b, schema: {type: array}}}, {run: a, optional: yes, pass_at: 0.5}]", true},
+		{"task", minimal + "services: {notes: {seed: [{a: 1}]}, b: {kind: notes, size: 2}}\nwrong: [{why: a, shell: ls}]", true},
+		{"task", minimal + "values: {a: 1, b: {one_of: [{c: 1}]}}\ntwins: {en: {values: {a: {from: 1, to: 2}}}, zh: {instruction: 加}}", true},
+		{"task", minimal + "services: {notes: {size: big}}", false},
+		{"task", minimal + "services: {a: {kind: b}}", false},
+		{"task", minimal + "values: {a: {one_of: 1}}", false},
+		{"task", minimal + "twins: {en: {id: a}}", false},
+		{"task", minimal + "wrong: [{shell: ls}]", false},
 		{"task", minimal + "limits: {steps: 0}", false},
 		{"task", minimal + "limits: {steps: 1.5}", false},
 		{"task", minimal + "scoring: median", false},
@@ -58,6 +65,7 @@ func TestSchemasAgreeWithTheLoader(t *testing.T) {
 		{"suite", "defaults: {checks: {answer: 4}}\ntasks: [{id: 1, instruction: Add.}]", true},
 		{"suite", "defaults: {checks: {answer: 4}}\ntasks: [{instruction: Add.}]", false},
 		{"suite", "defaults: {checks: {answer: 4}, id: a}\ntasks: [{id: 1, instruction: Add.}]", false},
+		{"suite", "defaults: {checks: {answer: 4}, values: {a: 1}}\ntasks: [{id: 1, instruction: Add.}]", false},
 		{"agent", "model: a/b\nsampling: {extra: {a: {b: 1}}}", true},
 		{"agent", "kind: command\ncommand: cat", true},
 		{"agent", "command: cat", false},

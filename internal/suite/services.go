@@ -36,10 +36,12 @@ func validServiceName(name string) error {
 	return nil
 }
 
-// A serviceKey is all that a service's data depends on, where no fault changes it.
+// A serviceKey is all that a service's data depends on, where no fault changes it and nothing in it varies.
 type serviceKey struct {
-	node *yamlfile.Node
-	date task.Date
+	name    string
+	node    *yamlfile.Node
+	date    task.Date
+	version *version // nil unless the task has values or a twin's folder
 }
 
 // readServices loads a task's services, in name order, and its faults.
@@ -60,17 +62,24 @@ func (r *reader) readServices(s *suite, d *draft, t *task.Task) {
 			FS: r.fsys, Folders: []string{s.folder}, Show: r.show, Format: r.format, Mistakes: &r.mistakes,
 		}
 		if d.own.Find("services", name) != nil {
-			src.Folders = []string{d.folder}
+			src.Folders = d.folders()
 		}
-		key := serviceKey{node: d.Services[name]}
+		key := serviceKey{name: name, node: d.Services[name]}
+		if d.set != nil {
+			src.Values = d.set
+		}
+		if d.set != nil || len(src.Folders) > 1 {
+			key.version = d.version
+		}
 		if t.Date != nil {
 			key.date = *t.Date
 		}
 		digest, loaded := r.loaded[key]
+		varied := d.set.Varied()
 		if !loaded || src.Changes != nil {
 			digest = r.loadService(kind, src, key.node)
 		}
-		if src.Changes == nil {
+		if src.Changes == nil && d.set.Varied() == varied {
 			r.loaded[key] = digest
 		}
 		t.Services = append(t.Services, task.Service{Name: name, Kind: kinds[name], Data: digest})

@@ -28,6 +28,9 @@ type Loader struct {
 
 	// Match is how a spreadsheet's expected answers are matched where no file says. It may be empty.
 	Match string
+
+	Seed     uint64 // chooses the values of tasks that vary
+	Attempts int    // how many variants of such a task are needed; it gets at least 1 and at most 64
 }
 
 // Load returns the tasks in a folder, a suite.yaml, a task.yaml or a spreadsheet. Each belongs to the nearest
@@ -49,9 +52,11 @@ func (l Loader) Load(ctx context.Context, given string) ([]task.Task, error) {
 	}
 	name := path.Clean(filepath.ToSlash(strings.TrimPrefix(absolute, root)))
 	tasks, err := l.load(ctx, os.DirFS(root), name, show)
-	for i, t := range tasks {
-		if t.Dir != "" {
-			tasks[i].Dir = filepath.Join(root, filepath.FromSlash(t.Dir))
+	for i := range tasks {
+		for n := range len(tasks[i].Variants) + 1 {
+			if t := tasks[i].Attempt(n + 1); t.Dir != "" {
+				t.Dir = filepath.Join(root, filepath.FromSlash(t.Dir))
+			}
 		}
 	}
 	return tasks, err
@@ -65,6 +70,7 @@ func (l Loader) LoadFS(ctx context.Context, fsys fs.FS, name string) ([]task.Tas
 func (l Loader) load(ctx context.Context, fsys fs.FS, name string, show func(string) string) ([]task.Task, error) {
 	r := &reader{fsys: fsys, show: show, format: newFormat(), ids: map[task.Key]string{}, inherited: inheritedMistakes{}}
 	r.services, r.loaded, r.data = l.Services, map[serviceKey]blob.Digest{}, map[blob.Digest][]byte{}
+	r.seed, r.attempts = l.Seed, min(l.Attempts, maxVariants)
 	r.match, _ = matchNamed(l.Match)
 	r.checks = newCheckReader(l.Checks, r.format)
 	r.start(ctx, name)
@@ -79,10 +85,8 @@ func (l Loader) load(ctx context.Context, fsys fs.FS, name string, show func(str
 		r.mistakes.Refuse(show(name), "has no tasks; add a folder with a task.yaml in it, or list them under tasks: or sheet: in suite.yaml")
 		return nil, r.mistakes.Err()
 	}
-	for _, upload := range r.uploads {
-		if err := r.store(ctx, l.Blobs, upload); err != nil {
-			return nil, err
-		}
+	if err := r.storeFiles(ctx, l.Blobs); err != nil {
+		return nil, err
 	}
 	for _, data := range r.data {
 		if _, _, err := l.Blobs.Put(ctx, bytes.NewReader(data)); err != nil {

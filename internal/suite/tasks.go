@@ -6,6 +6,7 @@ import (
 	"path"
 
 	"github.com/trialbox/trialbox/internal/task"
+	"github.com/trialbox/trialbox/internal/values"
 	"github.com/trialbox/trialbox/internal/yamlfile"
 )
 
@@ -25,7 +26,9 @@ type draft struct {
 	checks        []writtenCheck
 	folder        string // of its own file
 	own, defaults *yamlfile.Node
-	row           *row // nil unless it comes from a spreadsheet
+	row           *row        // nil unless it comes from a spreadsheet
+	version       *version    // nil for a row
+	set           *values.Set // nil unless it has values
 }
 
 // find returns the node that sets a field, or nil.
@@ -96,29 +99,25 @@ func (r *reader) readInlineTasks(ctx context.Context, s *suite) {
 		if ctx.Err() != nil {
 			return
 		}
-		d := s.draft(node)
-		r.format.Decode(node, "a task", &d.inlineTask)
-		r.readOwnParts(d)
-		r.add(s, d, nil, nil)
+		id, _ := node.Find("id").Text()
+		r.readScenario(s, scenario{id: id, node: node})
 	}
 }
 
-func (r *reader) readTaskFolder(f folder, s *suite) {
+// readTaskFolder returns the names of the task's twins.
+func (r *reader) readTaskFolder(f folder, s *suite) (twins []string) {
 	name, ok := r.only(f, taskPart)
 	if !ok {
-		return
+		return nil
 	}
-	files, hidden := r.listFiles(f, filesPart), r.listFiles(f, hiddenPart)
-	d := s.draft(r.readYAML(name))
-	d.ID, d.folder = path.Base(f.name), f.name
-	if err := validName(d.ID); err != nil {
+	sc := scenario{id: path.Base(f.name), folder: &f, files: r.listFiles(f, filesPart), hidden: r.listFiles(f, hiddenPart), node: r.readYAML(name)}
+	if err := validName(sc.id); err != nil {
 		r.mistakes.Refuse(r.show(f.name), "a task's id is its folder's name, and %v", err)
 	}
-	if d.own != nil {
-		r.format.Decode(d.own, "a task", &d.taskFields)
-		r.readOwnParts(d)
-		r.add(s, d, files, hidden)
+	if sc.node == nil {
+		return nil
 	}
+	return r.readScenario(s, sc)
 }
 
 // readOwnParts does what follows decoding for the fields that the draft itself sets,
@@ -135,13 +134,13 @@ func (r *reader) readOwnParts(d *draft) {
 	if d.own.Find("checks") != nil {
 		d.checks = make([]writtenCheck, len(d.Checks))
 		for i, node := range d.Checks {
-			d.checks[i] = r.checks.read(node)
+			d.checks[i] = d.version.readCheck(r.checks, node)
 		}
 	}
 }
 
-func (r *reader) add(s *suite, d *draft, files, hidden task.Files) {
-	s.heldOut.assign(d)
+// build makes the task that a draft describes, and refuses what does not fit together in it.
+func (r *reader) build(s *suite, d *draft, files, hidden task.Files) task.Task {
 	t := task.Task{
 		Key:         task.Key{Suite: s.name, ID: d.ID},
 		Instruction: d.Instruction,
@@ -176,11 +175,14 @@ func (r *reader) add(s *suite, d *draft, files, hidden task.Files) {
 	r.vetFit(d, &t)
 	r.vetEnvironment(d, files)
 	r.vetScripts(d, hidden)
+	return t.WithDefaults()
+}
 
+func (r *reader) add(d *draft, t task.Task) {
 	if first, taken := r.ids[t.Key]; !taken {
 		r.ids[t.Key] = d.place()
 	} else if t.ID != "" {
 		d.refuse("the id %q%s is already taken by the task at %s; rename one of the two", t.ID, d.row.inColumn(idRole), first)
 	}
-	r.tasks = append(r.tasks, t.WithDefaults())
+	r.tasks = append(r.tasks, t)
 }

@@ -88,7 +88,11 @@ func (t template) bind(to *table) bool {
 			refuse("placeholders are filled in values, not in keys; write the key out")
 			continue
 		}
-		quoterAt := languageAt(s.Path)(s.masked())
+		read := languageAt(s.Path)
+		if read == nil {
+			read = everywhere(strings.Clone, nil)
+		}
+		quoterAt := read(s.masked())
 		for i, p := range s.placeholders {
 			if p.name == "" {
 				continue

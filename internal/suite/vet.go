@@ -52,6 +52,11 @@ func (r *reader) vetEnvironment(d *draft, files task.Files) {
 	if d.Solution != nil && d.Solution.Shell != "" {
 		r.refuseField(d, "a shell solution needs a sandbox, but the image is none; write it as a list such as [{say: TEXT}], or set image: host", "solution")
 	}
+	for i, wrong := range d.Wrong {
+		if wrong.Shell != "" {
+			r.refuseAt(d, d.find("wrong").Elements()[i], "a wrong solution in shell needs a sandbox, but the image is none; write it as actions: [{say: TEXT}], or set image: host", "wrong")
+		}
+	}
 	if len(d.Artifacts) > 0 {
 		r.refuseField(d, "artifacts"+needs, "artifacts")
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/trialbox/trialbox/internal/service"
 	"github.com/trialbox/trialbox/internal/sheet"
 	"github.com/trialbox/trialbox/internal/task"
+	"github.com/trialbox/trialbox/internal/values"
 	"github.com/trialbox/trialbox/internal/yamlfile"
 )
 
@@ -22,6 +23,9 @@ type reader struct {
 	checks   *checkReader
 	services service.Kinds
 	match    match // the command line's
+	seed     uint64
+	attempts int
+	language values.Language
 
 	tasks     []task.Task
 	ids       map[task.Key]string // where each task is
@@ -158,9 +162,9 @@ func (r *reader) walk(ctx context.Context, f folder, s *suite, followLinks bool)
 		}
 		defer s.heldOut.vet()
 	}
-	r.readTaskFolder(f, s)
+	twins := r.readTaskFolder(f, s)
 	for _, entry := range f.entries {
-		if ctx.Err() != nil || f.conceals(entry.Name()) {
+		if ctx.Err() != nil || f.conceals(entry.Name()) || isAmong(entry.Name(), twins) {
 			continue
 		}
 		var child folder

@@ -47,6 +47,18 @@ type Task struct {
 
 	// Caveats go into every report on the task: that its environment is a stand-in, say.
 	Caveats []string `json:"caveats,omitempty"`
+
+	// A task whose values vary is that of attempt 1.
+	Variants  []Task      `json:"variants,omitempty"`  // for attempts 2 and on; not a part of the digest
+	Variation blob.Digest `json:"variation,omitempty"` // of all that decides the variants, however many there are
+}
+
+// Attempt returns the task as an attempt, counted from 1, meets it. Past the last variant they come round again.
+func (t *Task) Attempt(n int) *Task {
+	if i := (n - 1) % (len(t.Variants) + 1); i > 0 {
+		return &t.Variants[i-1]
+	}
+	return t
 }
 
 // A Key names a task within a run.
@@ -91,7 +103,7 @@ func (t Task) WithDefaults() Task {
 // A field added later must be omitted from JSON when unset,
 // or stored runs would seem to have changed.
 func (t Task) Digest() blob.Digest {
-	t.Dir, t.Tags, t.Wrong = "", nil, nil
+	t.Dir, t.Tags, t.Wrong, t.Variants = "", nil, nil, nil
 	return digest(t)
 }
 

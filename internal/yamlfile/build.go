@@ -106,7 +106,11 @@ func (b *builder) fillMapping(n *Node, y *yaml.Node, depth int) {
 	var merges []*Node
 	for pair := range slices.Chunk(y.Content, 2) {
 		if kind := cmp.Or(pair[0].Alias, pair[0]).Kind; kind != yaml.ScalarNode {
-			b.newNode(pair[0]).Refuse("a key must be text; put quotes around text that starts with { or [")
+			problem := "a key must be text; put quotes around text that starts with { or ["
+			if kind == yaml.MappingNode && pair[0].Line == y.Line && pair[0].Column == y.Column+1 {
+				problem = barePlaceholder + "; " + quotePlaceholder
+			}
+			b.newNode(pair[0]).Refuse("%s", problem)
 			n.shape = refused
 			continue
 		}

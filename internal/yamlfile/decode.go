@@ -89,7 +89,7 @@ func (f *Format) decodeStruct(n *Node, v reflect.Value, of field) bool {
 		name := fold(e.key.text)
 		switch i := slices.IndexFunc(fields, func(each field) bool { return fold(each.name) == name }); {
 		case i < 0:
-			e.key.Refuse("unknown field %s; %s", quote(e.key.text), suggest(name, fieldNames(fields)))
+			e.key.Refuse("unknown field %s; %s", quote(e.key.text), Suggest(name, fieldNames(fields)))
 			if near, found := nearest(name, fieldNames(fields)); found {
 				meant = append(meant, near)
 			}

@@ -129,7 +129,7 @@ func TestEachMistakeHasItsPlaceAndCause(t *testing.T) {
 		{"prose: one\n  two #3\ntext: a", `:1:8: YAML drops "#3"`},
 		{"text: ! grep x", `:1:7: YAML reads "!" as a tag`},
 		{"text: !done", `:1:7: YAML reads "!done" as a tag`},
-		{"text: {{name}}", `:1:8: a key must be text`},
+		{"text: {{name}}", `:1:8: YAML reads {{ at the start of a value`},
 		{"free: {command: echo a, b}", `:1:25: "b" has no value`},
 		{"text: note: this", `:1:11: unexpected ": "`},
 		{"map:\n\ta: b", `:2:1: the line is indented with a tab`},

@@ -73,6 +73,9 @@ func (m *Mistakes) add(at place, format string, args ...any) {
 	m.list = append(m.list, mistake{place: at, message: fmt.Sprintf(format, args...)})
 }
 
+// Count grows with each mistake that is recorded, even one that repeats another.
+func (m *Mistakes) Count() int { return len(m.list) }
+
 // Err returns nil, or an error with one line for each distinct mistake, in order of file and position.
 // Past the first hundred it only counts them.
 func (m *Mistakes) Err() error {
@@ -119,8 +122,8 @@ func quote(text string) string {
 // fold returns the form in which names are compared.
 func fold(name string) string { return strings.ReplaceAll(strings.ToLower(name), "-", "_") }
 
-// suggest returns the remedy for a name that is not among the known ones.
-func suggest(typed string, known []string) string {
+// Suggest returns the remedy for a name that is not among the known ones.
+func Suggest(typed string, known []string) string {
 	if name, ok := nearest(typed, known); ok {
 		return fmt.Sprintf("did you mean %q?", name)
 	}

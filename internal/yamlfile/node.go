@@ -72,7 +72,7 @@ func (n *Node) OneOf(noun string, names []string) (name string, ok bool) {
 	}
 	i := slices.IndexFunc(names, func(name string) bool { return fold(name) == fold(n.text) })
 	if i < 0 {
-		n.Refuse("unknown %s %s; %s", noun, quote(n.text), suggest(n.text, names))
+		n.Refuse("unknown %s %s; %s", noun, quote(n.text), Suggest(n.text, names))
 		return "", false
 	}
 	return names[i], true

@@ -1,6 +1,7 @@
 package yamlfile
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 
@@ -8,7 +9,7 @@ import (
 )
 
 // Schema describes what [Format.Decode] takes for a type, with names in their declared spelling.
-// undecoded gives, by field name, the schema of each *Node.
+// undecoded gives, by field name, the schema of each *Node; any other takes anything.
 func (f *Format) Schema(t reflect.Type, undecoded map[string]*jsonschema.Schema) *jsonschema.Schema {
 	d := describer{format: f, undecoded: undecoded}
 	return d.describe(t, field{})
@@ -23,7 +24,7 @@ type describer struct {
 func (d *describer) describe(t reflect.Type, of field) *jsonschema.Schema {
 	switch classOf(t) {
 	case undecoded:
-		return d.undecoded[of.name].CloneSchemas()
+		return cmp.Or(d.undecoded[of.name], &jsonschema.Schema{}).CloneSchemas()
 	case freeForm:
 		return &jsonschema.Schema{}
 	case pointer:

@@ -9,6 +9,11 @@ import (
 	"go.yaml.in/yaml/v4"
 )
 
+const (
+	barePlaceholder  = "YAML reads {{ at the start of a value as a mapping"
+	quotePlaceholder = `put quotes around the whole value, as in "{{name}}"`
+)
+
 // refuseSyntax adds to the parser's complaint what usually causes it.
 func (b *builder) refuseSyntax(data []byte, err error) {
 	syntax, ok := errors.AsType[*yaml.LoadError](err)
@@ -32,6 +37,8 @@ func (b *builder) refuseSyntax(data []byte, err error) {
 	case lookalike != 0:
 		at.Line, at.Column = lookalike, 1
 		problem, remedy = "the line has a no-break or full-width space or colon", "retype its indentation and colon with ordinary ones"
+	case regexp.MustCompile(`^(- +)*([^"'#]*(: +|[\[,] *))?\{\{`).MatchString(line) && strings.HasPrefix(problem, "did not find expected"):
+		problem, remedy = barePlaceholder, quotePlaceholder
 	case says("mapping values are not allowed"):
 		problem, remedy = `unexpected ": "`, "if it is part of the text, put the whole value in quotes; otherwise check the indentation"
 	case says("escape") || says("hexdecimal") || says("hexadecimal"):
