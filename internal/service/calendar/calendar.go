@@ -1,0 +1,132 @@
+// Package calendar is a service that holds one person's calendar, and those of the people and rooms around them.
+package calendar
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/trialbox/trialbox/internal/service"
+)
+
+// What an agent may add in one trial.
+const (
+	maxNewEvents = 500
+	maxNewBytes  = 4 << 20
+)
+
+// Kind returns the calendar service.
+func Kind() service.Kind {
+	kind := service.NewKind("A calendar with time zones and recurrence, and other people's free and busy times.", load, start)
+	kind.Changes = true
+	return kind
+}
+
+// A seed is what the trials of a task share.
+type seed struct {
+	State   state     `json:"state"`
+	Changes [][]event `json:"changes,omitempty"`
+}
+
+// A state is all the calendars. Copies share what its events point to, so that is replaced and never changed.
+type state struct {
+	Events []event  `json:"events"`
+	People []person `json:"people"` // the owner first
+
+	created, addedEvents, addedBytes int // by the agent
+}
+
+type calendar struct {
+	at      service.Place
+	home    zone // the owner's
+	changes [][]event
+
+	mu sync.Mutex
+	state
+}
+
+func start(_ context.Context, from *seed, at service.Place) (service.Service, error) {
+	return &calendar{at: at, home: from.State.owner().Zone, changes: from.Changes, state: from.State.clone()}, nil
+}
+
+func (c *calendar) State(context.Context) (any, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.clone(), nil
+}
+
+func (c *calendar) Change(_ context.Context, index int) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, e := range c.changes[index] {
+		if i := c.index(e.ID); i >= 0 {
+			c.Events[i] = e
+		} else {
+			c.Events = append(c.Events, e)
+		}
+	}
+	return nil
+}
+
+func (s *state) clone() state {
+	copied := *s
+	copied.Events = append([]event{}, s.Events...)
+	return copied
+}
+
+func (s *state) owner() person { return s.People[0] }
+
+func (s *state) index(id string) int {
+	return slices.IndexFunc(s.Events, func(e event) bool { return e.ID == id })
+}
+
+// put adds an event, or replaces the one of its id in its calendar. A meeting that several calendars hold is kept once.
+// It returns the event's index.
+func (s *state) put(e event) int {
+	switch i := s.index(e.ID); {
+	case i < 0:
+		s.Events = append(s.Events, e)
+		return len(s.Events) - 1
+	case s.Events[i].Calendar == e.Calendar:
+		s.Events[i] = e
+		return i
+	case s.Events[i].invites(e.Calendar):
+		return i
+	}
+	e.ID += "+" + e.Calendar
+	return s.put(e)
+}
+
+// save is put for the agent: all of the events or, past a limit, none. It returns them as they are kept.
+func (s *state) save(events ...event) ([]event, error) {
+	next := s.clone()
+	var kept []event
+	for _, e := range events {
+		for e.ID == "" {
+			next.created++
+			if id := fmt.Sprintf("new-%d", next.created); next.index(id) < 0 {
+				e.ID = id
+			}
+		}
+		count := len(next.Events)
+		i := next.put(e)
+		next.addedEvents += len(next.Events) - count
+		next.addedBytes += next.Events[i].size()
+		if i < len(s.Events) {
+			next.addedBytes -= min(s.Events[i].size(), next.Events[i].size())
+		}
+		if next.addedEvents > maxNewEvents || next.addedBytes > maxNewBytes {
+			return nil, fmt.Errorf("the calendar takes at most %d new events, of %d MiB together; nothing was saved", maxNewEvents, maxNewBytes>>20)
+		}
+		kept = append(kept, next.Events[i])
+	}
+	*s = next
+	return kept, nil
+}
+
+func (e event) size() int {
+	encoded, _ := json.Marshal(e) //nolint:errchkjson // its years are within bounds
+	return len(encoded)
+}
