@@ -1,0 +1,63 @@
+// Package sql is a service that holds a SQLite database, fresh for each trial and in memory.
+package sql
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"github.com/trialbox/trialbox/internal/service"
+)
+
+// Kind returns the sql service.
+func Kind() service.Kind {
+	kind := service.NewKind("A SQLite database, seeded from SQL and spreadsheets.", load, start)
+	kind.Changes = true
+	return kind
+}
+
+// A seed is what the trials of a task share.
+type seed struct {
+	Image    []byte     `json:"image"` // the database's file
+	ReadOnly bool       `json:"read_only,omitempty"`
+	Changes  [][]string `json:"changes,omitempty"` // the statements of each
+}
+
+type server struct {
+	*seed
+
+	at service.Place
+
+	mu sync.Mutex
+	db *database // in no transaction, and writable, between calls
+}
+
+func start(ctx context.Context, from *seed, at service.Place) (service.Service, error) {
+	db, err := open(ctx, from.Image, at.Start())
+	if err != nil {
+		return nil, err
+	}
+	if err := db.set(ctx, "foreign_keys = ON"); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return &server{seed: from, at: at, db: db}, nil
+}
+
+func (s *server) Close() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.db.Close()
+}
+
+// Change skips a statement that fails. It worked on the seed, so the agent is the cause, and must not gain by a fault.
+func (s *server) Change(ctx context.Context, index int) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	bounded, cancel := context.WithTimeout(ctx, maxTime)
+	defer cancel()
+	for _, text := range s.Changes[index] {
+		_, _ = s.db.conn.ExecContext(bounded, text)
+	}
+	s.db.rollBack(ctx)
+	return context.Cause(ctx)
+}
