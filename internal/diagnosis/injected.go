@@ -3,6 +3,7 @@ package diagnosis
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/trialbox/trialbox/internal/plain"
 	"github.com/trialbox/trialbox/internal/trajectory"
@@ -77,6 +78,8 @@ func (s *spoilers) add(injection *trajectory.Injection) {
 // take reports whether a call was hit, itself or in a request that it made.
 func (s *spoilers) take(c *trajectory.ToolCall) bool {
 	before := len(*s)
-	*s = slices.DeleteFunc(*s, func(injection *trajectory.Injection) bool { return injection.ByPort || injection.Call == c.Name })
+	*s = slices.DeleteFunc(*s, func(injection *trajectory.Injection) bool {
+		return injection.Call == c.Name || injection.ByPort || strings.Contains(injection.Call, "/")
+	})
 	return len(*s) < before
 }

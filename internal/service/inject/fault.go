@@ -31,7 +31,7 @@ type fault struct {
 
 // see counts a call, and reports whether the fault wants it.
 func (f *fault) see(c call, seed string) bool {
-	if !f.on.matches(c) || f.isLogin(c) {
+	if loginPage := c.path == loginPath && f.logins != nil; loginPage || f.isLogin(c) || !f.on.matches(c) {
 		return false
 	}
 	f.seen++
@@ -92,7 +92,7 @@ func (f *fault) howToLogIn(c call) string {
 	switch {
 	case f.Until != "":
 		return ""
-	case c.method != "":
+	case c.byPort && c.method != "":
 		return " with POST " + loginPath + ", or the tool " + loginTool(c.service)
 	default:
 		return " with the tool " + loginTool(c.service)

@@ -32,7 +32,10 @@ func (in *Injector) Guard(service, tool string, do func() error) (err error) {
 
 // Handler implements [service.Watcher].
 func (in *Injector) Handler(name string, served service.Endpoint) http.Handler {
-	e := endpoint{served, name}
+	e := endpoint{Endpoint: served, service: name}
+	if len(in.faults) > 0 {
+		e.findFetcher()
+	}
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	in.endpoints = append(in.endpoints, e)
@@ -41,7 +44,7 @@ func (in *Injector) Handler(name string, served service.Endpoint) http.Handler {
 			e.Handler.ServeHTTP(w, r)
 			return
 		}
-		c, watched := in.callOf(e, r), &statusWriter{ResponseWriter: w}
+		c, watched := e.callOf(r), &statusWriter{ResponseWriter: w}
 		if slices.ContainsFunc(in.faults, func(f *fault) bool { return f.on.matches(c) || f.isLogin(c) }) {
 			in.serve(watched, r, e.Handler, c)
 		} else {
@@ -55,15 +58,13 @@ func (in *Injector) Handler(name string, served service.Endpoint) http.Handler {
 	})
 }
 
-func (in *Injector) callOf(e endpoint, r *http.Request) call {
+func (e endpoint) callOf(r *http.Request) call {
 	c := call{service: e.service, byPort: true, method: r.Method, host: e.Host, path: r.URL.Path}
 	c.query, _ = url.QueryUnescape(r.URL.RawQuery) // a broken one matches nothing
 	if e.Call != nil {
 		c.tool = e.Call(r)
 	}
-	if c.method == http.MethodPost && c.path == loginPath && slices.Contains(in.logins, e.service) {
-		c.tool = loginTool(e.service)
-	}
+	c.fetcher = c.tool == e.fetcher
 	return c
 }
 
@@ -81,7 +82,7 @@ func (in *Injector) serve(w http.ResponseWriter, r *http.Request, handler http.H
 		held := &heldResponse{header: http.Header{}}
 		handler.ServeHTTP(held, r)
 		unknown := held.status == http.StatusNotFound || held.status == http.StatusMethodNotAllowed
-		if unknown && c.tool == loginTool(c.service) {
+		if unknown && c.method == http.MethodPost && c.path == loginPath && slices.Contains(in.logins, c.service) {
 			return reply{body: loggedIn, status: http.StatusOK, header: http.Header{"Content-Type": {"application/json"}}}
 		}
 		return reply{body: held.String(), failed: held.status >= http.StatusBadRequest, status: cmp.Or(held.status, http.StatusOK), header: held.header}

@@ -17,12 +17,13 @@ type call struct {
 	tool    string // empty for a request that stands for none
 	byPort  bool
 
-	method, host, path, query string // over HTTP alone
+	method, host, path, query string // over HTTP, or by a fetcher
+	fetcher                   bool   // the tool stands for every page of its host
 }
 
-// name is the same for a tool and the requests that stand for it.
+// name is the same for a tool and the requests that stand for it, and differs for each page of a site.
 func (c call) name() string {
-	if c.method == "" || c.tool != "" {
+	if c.method == "" || c.tool != "" && !c.fetcher {
 		return c.tool
 	}
 	return bounded(c.method + " " + c.host + c.path)
@@ -89,6 +90,20 @@ type endpoint struct {
 	service.Endpoint
 
 	service string
+	fetcher string // the tool that stands for any path, if there is one
+}
+
+func (e *endpoint) findFetcher() {
+	const pathOfNoAPI = "/a/b/c/d/e/f/g/h/i/j"
+	e.fetcher = e.toolAt(http.MethodGet, pathOfNoAPI)
+}
+
+// toolAt returns the tool that stands for a request, or "".
+func (e endpoint) toolAt(method, path string) string {
+	if e.Call == nil {
+		return ""
+	}
+	return e.Call(&http.Request{Method: method, Host: e.Host, URL: &url.URL{Path: path}, Header: http.Header{}, Body: http.NoBody})
 }
 
 // bind tells the target of the task's tools and endpoints, and returns the services of those that it matches.
@@ -98,7 +113,7 @@ func (t *Target) bind(tools []call, endpoints []endpoint) (services []string) {
 		if onHost || t.name == e.service {
 			services = append(services, e.service)
 		}
-		if onHost && e.Call != nil {
+		if onHost && e.fetcher == "" {
 			t.tools = append(t.tools, t.toolsAt(e)...)
 		}
 	}
@@ -120,8 +135,7 @@ func (t Target) toolsAt(e endpoint) (tools []string) {
 			continue
 		}
 		for _, filling := range []string{"", "1", "/1"} {
-			address := &url.URL{Path: strings.ReplaceAll(t.path, "*", filling)}
-			if name := e.Call(&http.Request{Method: method, Host: e.Host, URL: address, Header: http.Header{}, Body: http.NoBody}); name != "" {
+			if name := e.toolAt(method, strings.ReplaceAll(t.path, "*", filling)); name != "" {
 				tools = append(tools, name)
 			}
 		}

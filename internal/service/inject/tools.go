@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -28,6 +30,9 @@ func (in *Injector) Tools(tools []tool.Tool, owners []string) ([]tool.Tool, erro
 	calls := make([]call, len(tools))
 	for i, offered := range tools {
 		calls[i] = call{service: owners[i], tool: offered.Name}
+		if at := slices.IndexFunc(in.endpoints, func(e endpoint) bool { return e.fetcher == offered.Name }); at >= 0 {
+			calls[i].fetcher, calls[i].host = true, in.endpoints[at].Host
+		}
 	}
 	for _, f := range in.faults {
 		if err := in.bind(f, calls); err != nil {
@@ -66,6 +71,11 @@ func (in *Injector) bind(f *fault, tools []call) (err error) {
 	for _, service := range services {
 		f.logins = append(f.logins, Target{name: loginTool(service)})
 	}
+	for _, e := range in.endpoints {
+		if slices.Contains(services, e.service) {
+			f.logins = append(f.logins, Target{method: http.MethodPost, host: strings.ToLower(e.Host), path: loginPath})
+		}
+	}
 	return nil
 }
 
@@ -95,7 +105,9 @@ const loggedIn = `{"logged_in":true}`
 
 // wrap leaves a result's Value whole, since that is what the tool's Returns describes.
 func (in *Injector) wrap(offered tool.Tool, c call) tool.Tool {
-	inner, paged := offered.Call, in.pagerOf(c) != nil
+	inner, paged := offered.Call, slices.ContainsFunc(in.faults, func(f *fault) bool {
+		return f.Kind == trajectory.Paged && (f.on.matches(c) || c.fetcher && glob(f.on.host, strings.ToLower(c.host)))
+	})
 	if paged {
 		offered.Parameters = withPageParameter(offered.Parameters)
 	}
@@ -106,7 +118,7 @@ func (in *Injector) wrap(offered tool.Tool, c call) tool.Tool {
 				return tool.Failure("the arguments of %s are wrong: %v", c.tool, err), nil
 			}
 		}
-		got := in.pass(c, page, func() reply {
+		got := in.pass(c.with(arguments), page, func() reply {
 			result, err = inner(ctx, arguments)
 			return reply{body: result.Output, value: result.Value, failed: result.Failed || err != nil}
 		})
@@ -119,6 +131,24 @@ func (in *Injector) wrap(offered tool.Tool, c call) tool.Tool {
 		return result, err
 	}
 	return offered
+}
+
+// with makes a fetcher's call the request that its arguments url and post ask for.
+func (c call) with(arguments string) call {
+	if !c.fetcher {
+		return c
+	}
+	written := strings.TrimPrefix(strings.TrimSpace(gjson.Get(arguments, "url").Str), c.host)
+	address, err := (&url.URL{Path: "/"}).Parse(written)
+	if err != nil {
+		return c // the tool will refuse it
+	}
+	c.method, c.path = http.MethodGet, address.Path
+	c.query, _ = url.QueryUnescape(address.RawQuery) // a broken one matches nothing
+	if gjson.Get(arguments, "post").Str != "" {
+		c.method = http.MethodPost
+	}
+	return c
 }
 
 // withPageParameter keeps the order of the other properties, which models follow when they fill them in.
