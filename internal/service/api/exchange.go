@@ -112,7 +112,7 @@ func (x *exchange) sent() row {
 	for name, value := range body {
 		if fields[name] != nil {
 			sent[cmp.Or(x.of.Row.field(name), name)] = value
-		} else if s != nil && (len(fields) == 0 || s.AdditionalProperties != nil) {
+		} else if s != nil && (len(fields) == 0 || s.AdditionalProperties != nil && x.of.Row.Properties[name] == nil) {
 			sent[name] = value
 		}
 	}

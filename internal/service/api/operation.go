@@ -97,7 +97,10 @@ func (l *loader) describe(op *source) *operation {
 		op.Collection = l.use(op.table).Name
 		l.link(op)
 		op.Envelope = envelopeOf(op.response, op.Action == list, op.table.word)
-	} else if op.Method == http.MethodGet || op.Rule == nil {
+		if key := op.table.Key; op.Action == replace && op.Key == "" && op.Body != nil && op.Body.Properties[key] == nil {
+			op.Body.add(key, cmp.Or(op.table.row.Properties[key], &shape{})) // read-only, but the only way to name the row
+		}
+	} else {
 		op.Example = exampleOf(success)
 	}
 	if _, err := op.arguments().compile(); err != nil {
