@@ -20,7 +20,9 @@ type language func(source string) func(at int) (quoter, error)
 
 var (
 	shellField = regexp.MustCompile(`^(environment\.(setup|shell_start)|host\.(setup|state|teardown)|checks\.(run|script)(\.command)?|` +
+		`services\.\w+\.(setup|command|state(\.command)?|tools(\.\w+)?\.command)|` +
 		`(solution|wrong)(\.shell|(\.actions)?\.arguments\.command)?)$`)
+	sqlField     = regexp.MustCompile(`^(services|faults\.change)\.\w+\.sql$`)
 	patternField = regexp.MustCompile(`^checks\.\w+\.((.*\.)?matches|schema\.(.*\.)?pattern)$`)
 	celToken     = regexp.MustCompile(`(?s)//[^\n]*|[rR][bB]?(""".*?"""|'''.*?'''|"[^"]*"|'[^']*')|` +
 		`"""(\\.|.)*?"""|'''(\\.|.)*?'''|"(\\.|[^"\\])*"|'(\\.|[^'\\])*'`)
@@ -35,6 +37,8 @@ func languageAt(path []string) language {
 		return shellLanguage
 	case patternField.MatchString(field):
 		return patternLanguage
+	case sqlField.MatchString(field):
+		return everywhere(strings.NewReplacer("'", "''").Replace, nil)
 	case isExpression(path):
 		return celLanguage
 	}

@@ -83,6 +83,30 @@ sheet:
 	}
 }
 
+func TestValuesStayTextInTheScriptsOfServices(t *testing.T) {
+	type scripts struct {
+		Command string `json:"command"`
+		SQL     string `json:"sql"`
+	}
+	loader := newLoader(t)
+	loader.Services = service.Kinds{"program": {
+		Settings: reflect.TypeFor[scripts](),
+		Changes:  true,
+		Load: func(src *service.Source, _ *yamlfile.Node, settings any) ([]byte, error) {
+			change, _ := src.Changes[0].Text()
+			return json.Marshal(fmt.Sprint(settings, change))
+		},
+	}}
+	spec := mustLoad(t, loader, files{"s/task.yaml": minimal + `
+values: {who: "O'Neil"}
+services: {app: {kind: program, command: "echo {{who}}", sql: "select '{{who}}'"}}
+faults: [{after_step: 1, change: {app: "rm {{who}}"}}]
+`})[0]
+	if got, want := seeds(t, loader, &spec), `app="\u0026{echo 'O'\\''Neil' select 'O''Neil'}rm 'O'\\''Neil'";`; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 func TestMistakesInServicesAndDates(t *testing.T) {
 	loader, _ := withNotes(t)
 	for source, want := range map[string]string{

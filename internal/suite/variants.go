@@ -1,7 +1,9 @@
 package suite
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/trialbox/trialbox/internal/blob"
 	"github.com/trialbox/trialbox/internal/task"
@@ -71,7 +73,7 @@ func (r *reader) draftAttempt(s *suite, v *version, attempt int) (_ *draft, ok b
 		if d.set, ok = r.language.Draw(r.format, rules, values.Lot{Seed: r.seed, Scenario: v.id, Attempt: attempt}); !ok {
 			return nil, false
 		}
-		d.own = fillTask(v.node, d.set)
+		d.own = d.fill()
 	}
 	if v.folder == nil {
 		fields := listedTask{inlineTask: d.inlineTask}
@@ -98,28 +100,37 @@ func (v *version) readCheck(reader *checkReader, node *yamlfile.Node) writtenChe
 	return v.checks[node]
 }
 
-func fillTask(root *yamlfile.Node, set *values.Set) *yamlfile.Node {
-	return root.Rewrite(func(scalar yamlfile.Scalar) *yamlfile.Node {
-		switch {
-		case len(scalar.Path) == 0 || slices.Contains([]string{"id", "values", "twins"}, scalar.Path[0]):
+// fill returns the task's own node with its values in it.
+func (d *draft) fill() *yamlfile.Node {
+	return d.own.Rewrite(func(scalar yamlfile.Scalar) *yamlfile.Node {
+		if len(scalar.Path) == 0 || slices.Contains([]string{"id", "values", "twins"}, scalar.Path[0]) || !strings.Contains(scalar.Text, "{{") {
 			return scalar.Node
-		case scalar.Path[0] == "tags" || scalar.Path[0] == "wrong": // which are no part of a task's digest
-			return set.Aside().FillScalar(scalar, writerFor(scalar))
 		}
-		return set.FillScalar(scalar, writerFor(scalar))
+		set := d.set
+		if scalar.Path[0] == "tags" || scalar.Path[0] == "wrong" { // which are no part of a task's digest
+			set = set.Aside()
+		}
+		return set.FillScalar(scalar, writerFor(scalar, d.languageAt(scalar.Path)))
 	})
 }
 
+// languageAt also knows the field whose language depends on a service's kind: a fault's change to a program is a script.
+func (d *draft) languageAt(path []string) language {
+	if len(path) == 3 && path[0] == "faults" && path[1] == "change" {
+		written, _ := d.find("services", path[2]).Find("kind").Text()
+		if isAmong(cmp.Or(written, path[2]), []string{"program", "mcp"}) {
+			return shellLanguage
+		}
+	}
+	return languageAt(path)
+}
+
 // writerFor returns what keeps values from being read as source in a task's field, or nil if it is plain text.
-func writerFor(scalar yamlfile.Scalar) values.Writer {
-	read := languageAt(scalar.Path)
+func writerFor(scalar yamlfile.Scalar, read language) values.Writer {
 	if read == nil || scalar.Key {
 		return nil
 	}
 	source := values.Masked(scalar.Text)
-	if source == scalar.Text {
-		return nil
-	}
 	quoterAt := read(source)
 	return func(at int, value any) (string, error) {
 		if _, isText := value.(string); !isText && isExpression(scalar.Path) && tokenAt(celToken, source, at) == "" {
