@@ -69,8 +69,8 @@ func (m *mailbox) search(_ context.Context, arguments searchArguments) (any, err
 	result := struct {
 		paging
 		Messages []summary `json:"messages"`
-		Folders  []string  `json:"folders"`
-	}{Messages: []summary{}, Folders: slices.Clone(m.store.folders)}
+		Folders  string    `json:"folders"`
+	}{Messages: []summary{}, Folders: strings.Join(m.store.folders, ", ")}
 	found, result.paging, err = pageOf(found, arguments.Page)
 	for _, e := range found {
 		each := summary{m.heading(e), !e.has(imap.FlagSeen), len(e.files), plain.Line(oneLine(e.body), previewLength)}
