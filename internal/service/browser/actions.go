@@ -24,31 +24,15 @@ func (t *tab) open(ctx context.Context, written string) error {
 		return err
 	}
 	if reply.IsDownload {
-		return t.awaitDownload(ctx)
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		t.expectDownload()
+		return nil
 	}
 	if reply.ErrorText != "" {
 		return fmt.Errorf("%s could not be loaded (%s); check the address: only this task's own sites can be reached", readable(address), reply.ErrorText)
 	}
 	return nil
-}
-
-// awaitDownload waits for a download that is known to be coming, whose first event may follow the end of its navigation.
-func (t *tab) awaitDownload(ctx context.Context) error {
-	for {
-		t.mu.Lock()
-		begun := len(t.news.downloads) > 0
-		t.mu.Unlock()
-		if begun {
-			return nil
-		}
-		select {
-		case <-t.changed:
-		case <-t.chromium.life.Done():
-			return errCrashed
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		}
-	}
 }
 
 func (t *tab) back(ctx context.Context) error {

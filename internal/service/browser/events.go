@@ -19,13 +19,20 @@ type event struct {
 	FrameID, RequestID, GUID string
 	URL, Type, Disposition   string
 	Message, DefaultPrompt   string
-	Payload                  string
+	Name, Payload            string
 	SuggestedFilename, State string
 	ReceivedBytes            float64
 	Frame                    struct{ ID, URL, URLFragment, UnreachableURL string }
-	Response                 struct{ Status int }
+	Response                 response
 	ResponseStatusCode       int
 	ResponseHeaders          []header
+}
+
+type response struct {
+	Status  int
+	Headers struct {
+		Disposition string `json:"Content-Disposition"`
+	}
 }
 
 type header struct {
@@ -50,8 +57,11 @@ func (t *tab) onEvent(method string, params json.RawMessage) {
 	case "Fetch":
 		t.send("Fetch.continueResponse", asDownload(e))
 	case "Runtime":
-		if name == "bindingCalled" {
+		switch e.Name { // of a function that page.js called
+		case "trialboxNote":
 			t.note("%s", e.Payload)
+		case "trialboxDownload":
+			t.expectDownload()
 		}
 	}
 }
@@ -110,7 +120,11 @@ func (t *tab) onNetwork(name string, e event) {
 			t.track(e.RequestID, true)
 		}
 	case "responseReceived":
-		if e.Type == "Document" && e.FrameID == t.frame {
+		switch {
+		case e.Type != "Document":
+		case strings.HasPrefix(e.Response.Headers.Disposition, "attachment"):
+			t.expectDownload()
+		case e.FrameID == t.frame:
 			t.status = e.Response.Status
 		}
 	case "loadingFinished", "loadingFailed":
@@ -142,6 +156,11 @@ func asDownload(e event) object {
 	}
 	headers := append(slices.Clip(e.ResponseHeaders), header{"Content-Disposition", "attachment"})
 	return object{"requestId": e.RequestID, "responseCode": http.StatusOK, "responseHeaders": headers}
+}
+
+func (t *tab) expectDownload() {
+	t.events++
+	t.news.promised = true
 }
 
 func (t *tab) track(id string, underWay bool) {

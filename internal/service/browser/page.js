@@ -41,6 +41,9 @@
   addEventListener("invalid", ({ target }) =>
     globalThis.trialboxNote(`The field "${target.labels?.[0]?.innerText.trim() || target.name}" is not valid: ${target.validationMessage}`), true);
 
+  // Chromium tells of a download some time after the click that began it.
+  globalThis.navigation?.addEventListener("navigate", (event) => event.downloadRequest === null || globalThis.trialboxDownload(""));
+
   // There is one tab: what asks for another opens in it.
   const staysHere = (name) => !name || /^_(self|parent|top)$/i.test(name) || document.querySelector(`iframe[name="${CSS.escape(name)}"]`);
   const retarget = (element) => {

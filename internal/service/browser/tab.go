@@ -48,6 +48,7 @@ type news struct {
 	opened    []string
 	notes     []string
 	downloads []*download
+	promised  bool // a download is known to be coming, perhaps before its first event
 }
 
 // openTab starts Chromium with a blank page, whose clock starts at now.
@@ -81,8 +82,10 @@ func (t *tab) prepare(ctx context.Context, now time.Time, cookies []object) erro
 		{"Page.enable", nil},
 		{"Runtime.enable", nil},
 		{"Network.enable", object{"maxTotalBufferSize": 0}},
+		{"Network.setBlockedURLs", object{"urls": []string{"*/favicon.ico"}}}, // which would use up a fault at no set time
 		{"Network.setCookies", object{"cookies": append([]object{}, cookies...)}},
 		{"Runtime.addBinding", object{"name": "trialboxNote"}},
+		{"Runtime.addBinding", object{"name": "trialboxDownload"}},
 		{"Page.addScriptToEvaluateOnNewDocument", object{"source": fmt.Sprintf("(%s)(%d)", pageScript, now.UnixMilli())}},
 		{"Page.setInterceptFileChooserDialog", object{"enabled": true}},
 		{"Emulation.setTimezoneOverride", object{"timezoneId": now.Location().String()}},
@@ -136,7 +139,7 @@ func (t *tab) settle(ctx context.Context, patience time.Duration) error {
 func (t *tab) progress() (events int, quiet bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return t.events, len(t.busy) == 0
+	return t.events, len(t.busy) == 0 && (!t.news.promised || len(t.news.downloads) > 0)
 }
 
 func (t *tab) answerDialogs(answer dialogAnswer) {

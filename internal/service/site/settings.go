@@ -86,7 +86,7 @@ func vetForm(node *yamlfile.Node, forms []form, pages []page) {
 	if written := node.Find("method"); written != nil {
 		f.Method, _ = written.OneOf("method", []string{http.MethodGet, http.MethodPost})
 	}
-	if len(pages) > 0 && !slices.ContainsFunc(pages, func(p page) bool { return p.Name == f.Page }) {
+	if len(pages) > 0 && !slices.ContainsFunc(pages, func(p page) bool { return p.Name == f.Page && p.Query == nil }) {
 		node.Find("page").Refuse("the site's folder has no file %s; name one from that folder, like thanks.html", f.Page)
 	}
 	if slices.ContainsFunc(forms[:len(forms)-1], func(other form) bool { return f.takes(other.Method, route(other.Path)) }) {
