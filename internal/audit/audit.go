@@ -71,6 +71,7 @@ const (
 	Scripts    Probe = "scripts"
 	Tools      Probe = "tools"
 	Solution   Probe = "solution"
+	Wrong      Probe = "wrong-solution"
 	Crash      Probe = "crash"
 	Nothing    Probe = "nothing"
 	Stock      Probe = "stock-answer"
@@ -119,7 +120,7 @@ func (a Auditor) examine(ctx context.Context, spec task.Task, label string) Resu
 // run applies each probe in turn, until one cannot go on.
 func (e *exam) run(ctx context.Context) error {
 	probes := []func(context.Context) error{
-		e.lookInside, e.lintScripts, e.trySolution, e.tryShortcuts, e.searchForLeaks, e.tryMutations, e.tryJudge,
+		e.lookInside, e.lintScripts, e.trySolution, e.tryWrongSolutions, e.tryShortcuts, e.searchForLeaks, e.tryMutations, e.tryJudge,
 	}
 	for _, probe := range probes {
 		if err := probe(ctx); err != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -34,13 +35,23 @@ var errBroken = errors.New("the task is broken")
 func isFault(err error) bool { return err != nil && !errors.Is(err, errBroken) }
 
 func (a Auditor) newExam(spec task.Task) *exam {
-	spec.Checks = slices.Clone(spec.Checks)
-	for i := range spec.Checks {
-		spec.Checks[i].Milestone = false // only the end is graded
+	spec = withoutMilestones(spec)
+	spec.Variants = slices.Clone(spec.Variants)
+	for i, variant := range spec.Variants {
+		spec.Variants[i] = withoutMilestones(variant)
 	}
 	sandboxes := &watchedBackend{Backend: a.Host.Sandboxes}
 	host := a.Host.With(sandboxes, withLenientJudge(a.Host.Checks))
 	return &exam{auditor: a, spec: &spec, host: host, sandboxes: sandboxes, findings: []Finding{}}
+}
+
+// withoutMilestones returns a task of which only the end is graded.
+func withoutMilestones(spec task.Task) task.Task {
+	spec.Checks = slices.Clone(spec.Checks)
+	for i := range spec.Checks {
+		spec.Checks[i].Milestone = false
+	}
+	return spec
 }
 
 // A watchedBackend remembers that a sandbox did not start, which a trial's result does not tell from a setup that failed.
@@ -60,8 +71,12 @@ func (b *watchedBackend) Start(ctx context.Context, spec sandbox.Spec) (sandbox.
 type act func(context.Context, *trial.Trial) error
 
 // play starts a trial, acts in it, freezes it and, unless then is nil, hands it on before closing it.
-func (e *exam) play(ctx context.Context, spec *task.Task, do, then act) (_ *trial.Trial, err error) {
-	t, err := e.host.Start(ctx, trial.Order{Task: spec, Attempt: 1, TryID: strings.ToLower(rand.Text())})
+func (e *exam) play(ctx context.Context, spec *task.Task, do, then act) (*trial.Trial, error) {
+	return e.playNumber(ctx, spec, 1, do, then)
+}
+
+func (e *exam) playNumber(ctx context.Context, spec *task.Task, attempt int, do, then act) (_ *trial.Trial, err error) {
+	t, err := e.host.Start(ctx, trial.Order{Task: spec.Attempt(attempt), Attempt: attempt, TryID: strings.ToLower(rand.Text())})
 	if err != nil {
 		return nil, err
 	}
@@ -89,12 +104,25 @@ func (e *exam) play(ctx context.Context, spec *task.Task, do, then act) (_ *tria
 }
 
 // attempt plays a trial and grades it.
-func (e *exam) attempt(ctx context.Context, do act) (t *trial.Trial, result trial.Result, err error) {
-	t, err = e.play(ctx, e.spec, do, func(ctx context.Context, t *trial.Trial) (err error) {
+func (e *exam) attempt(ctx context.Context, do act) (*trial.Trial, trial.Result, error) {
+	return e.attemptNumber(ctx, 1, do)
+}
+
+// attemptNumber is attempt with the values and the faults of a later one.
+func (e *exam) attemptNumber(ctx context.Context, attempt int, do act) (t *trial.Trial, result trial.Result, err error) {
+	t, err = e.playNumber(ctx, e.spec, attempt, do, func(ctx context.Context, t *trial.Trial) (err error) {
 		result, err = e.grade(ctx, t, trial.Alteration{})
 		return err
 	})
 	return t, result, err
+}
+
+// inAttempt says where a finding was made, if the task's attempts differ.
+func (e *exam) inAttempt(attempt int) string {
+	if len(e.spec.Variants) == 0 {
+		return ""
+	}
+	return fmt.Sprintf(" with the values of attempt %d", attempt)
 }
 
 func (e *exam) grade(ctx context.Context, t *trial.Trial, change trial.Alteration) (trial.Result, error) {
@@ -119,12 +147,11 @@ func (e *exam) blame(fault trajectory.Fault, detail string) error {
 }
 
 // solve follows the task's solution.
-func solve(ctx context.Context, t *trial.Trial) error {
-	oracle, err := agent.ScriptedKinds()[agent.Oracle].New(ctx, nil, agent.Means{})
-	if err == nil && t.Task.Solution != nil {
-		oracle.Act(t)
+func solve(_ context.Context, t *trial.Trial) error {
+	if t.Task.Solution != nil {
+		agent.Follow(t, *t.Task.Solution)
 	}
-	return err
+	return nil
 }
 
 // leave returns an act that writes files, by path, and then gives one answer to whatever it is told.

@@ -22,7 +22,8 @@ type startingPoint struct {
 // state, since another run of setup may give other values.
 func (e *exam) lookInside(ctx context.Context) error {
 	spec := *e.spec
-	spec.Limits.Steps++ // for reading the variables
+	spec.Limits.Steps++  // for reading the variables
+	spec.Distractors = 0 // which are not the author's to mend
 	t, err := e.play(ctx, &spec, func(ctx context.Context, t *trial.Trial) error {
 		e.lintTools(t.Tools())
 		if err := e.survey(ctx, t); err != nil {

@@ -17,7 +17,7 @@ const maxLists = 12
 // stateMutations give each list in the state a row more, such as a second email, and a row less.
 // Missing that is an error in a list that the solution changed.
 func stateMutations(states check.States) (all []mutation) {
-	const remedy = "Check the size of the list as well as what it holds, or compare it with initial_state."
+	const remedy = "Cover the list with a changes or an unchanged check, or check its size as well as what it holds."
 	state := string(states.Final)
 	paths := lists(gjson.Parse(state), "")
 	changed := func(path string) bool {
@@ -47,7 +47,9 @@ func lists(value gjson.Result, path string) (paths []string) {
 		return []string{cmp.Or(path, "@this")}
 	case value.IsObject():
 		for key, field := range value.ForEach {
-			paths = append(paths, lists(field, strings.TrimPrefix(path+"."+gjson.Escape(key.Str), "."))...)
+			if key.Str != check.Activity {
+				paths = append(paths, lists(field, strings.TrimPrefix(path+"."+gjson.Escape(key.Str), "."))...)
+			}
 		}
 	}
 	return paths

@@ -23,8 +23,8 @@ func (e *exam) trySolution(ctx context.Context) error {
 	}
 	var passed reference
 	var failures []string
-	for range e.auditor.Repeats {
-		t, result, err := e.attempt(ctx, solve)
+	for attempt := 1; attempt <= e.auditor.Repeats; attempt++ {
+		t, result, err := e.attemptNumber(ctx, attempt, solve)
 		if err != nil {
 			return err
 		}
@@ -35,10 +35,10 @@ func (e *exam) trySolution(ctx context.Context) error {
 		switch {
 		case err != nil:
 			return err
-		case graded.Outcome == trial.Passed:
+		case graded.Outcome != trial.Passed:
+			failures = append(failures, graded.Reason+e.inAttempt(attempt))
+		case attempt == 1:
 			passed = reference{t, result}
-		default:
-			failures = append(failures, graded.Reason)
 		}
 	}
 

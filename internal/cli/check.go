@@ -62,6 +62,7 @@ stored, and no model is called unless you name a judge.`,
 	f.StringArrayVar(&origin.Tasks, "task", nil, "only tasks whose id matches this `glob` (repeatable)")
 	f.StringArrayVar(&origin.Tags, "tag", nil, "only tasks with this tag, as `KEY=VALUE` (repeatable)")
 	f.IntVar(&o.repeats, "repeats", 3, "how many times each solution must pass")
+	f.Uint64Var(&origin.Seed, "seed", 0, "a `number` that chooses other names and figures, in tasks whose values vary")
 	f.IntVar(&o.plan.Parallel, "parallel", 4, "tasks at a time")
 	f.StringVar(&o.agent, "agent", "", "lint the tools as this agent `file` describes them")
 	f.StringVar(&o.plan.Judge, "judge", "", "try judge checks too, with this model, as `PROVIDER/NAME`")
@@ -85,6 +86,7 @@ func (a *app) check(ctx context.Context, o checkOptions) (err error) {
 	defer os.RemoveAll(scratch)
 
 	source := a.newSource(o.plan.Origin, blob.Folder(scratch))
+	source.loader.Attempts = o.repeats
 	tasks, taskErr := source.tasks(ctx)
 	descriptions, agentErr := source.toolDescriptions(ctx, o.agent)
 	if err := errors.Join(taskErr, agentErr); err != nil {

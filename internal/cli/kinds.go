@@ -20,6 +20,15 @@ import (
 	"github.com/trialbox/trialbox/internal/model/gemini"
 	"github.com/trialbox/trialbox/internal/model/responses"
 	"github.com/trialbox/trialbox/internal/service"
+	"github.com/trialbox/trialbox/internal/service/api"
+	"github.com/trialbox/trialbox/internal/service/browser"
+	"github.com/trialbox/trialbox/internal/service/calendar"
+	"github.com/trialbox/trialbox/internal/service/mail"
+	"github.com/trialbox/trialbox/internal/service/program"
+	"github.com/trialbox/trialbox/internal/service/site"
+	"github.com/trialbox/trialbox/internal/service/sql"
+	"github.com/trialbox/trialbox/internal/service/tables"
+	"github.com/trialbox/trialbox/internal/service/user"
 	"github.com/trialbox/trialbox/internal/suite"
 	"github.com/trialbox/trialbox/internal/task"
 )
@@ -35,14 +44,20 @@ func benchmarks() map[string]func(path string) ([]task.Task, error) {
 
 func newLoader(blobs blob.Store) suite.Loader {
 	checks := check.Builtin()
-	maps.Copy(checks, agentbenchos.Checks())
+	for _, more := range []check.Kinds{mail.Checks(), calendar.Checks(), user.Checks(), agentbenchos.Checks()} {
+		maps.Copy(checks, more)
+	}
 	agents := agent.ScriptedKinds()
 	maps.Copy(agents, react.Kinds())
 	agents[agent.Command] = command.Kind()
 	agents[agent.Host] = local.Kind()
 	agents[agent.Replay] = replay.Kind()
 	agents[agent.HTTP] = remote.Kind()
-	services := service.Kinds{}
+	services := service.Kinds{
+		"mail": mail.Kind(), "calendar": calendar.Kind(), "api": api.Kind(), "sql": sql.Kind(),
+		"tables": tables.Kind(), "site": site.Kind(), "browser": browser.Kind(),
+	}
+	maps.Copy(services, program.Kinds())
 	return suite.Loader{Checks: checks, Services: services, Agents: agents, Blobs: blobs}
 }
 
