@@ -31,7 +31,7 @@ type fault struct {
 
 // see counts a call, and reports whether the fault wants it.
 func (f *fault) see(c call, seed string) bool {
-	if loginPage := c.path == loginPath && f.logins != nil; loginPage || f.isLogin(c) || !f.on.matches(c) {
+	if loginPage := c.atLogin() && f.logins != nil; loginPage || f.isLogin(c) || !f.on.matches(c) {
 		return false
 	}
 	f.seen++
@@ -93,7 +93,7 @@ func (f *fault) howToLogIn(c call) string {
 	case f.Until != "":
 		return ""
 	case c.byPort && c.method != "":
-		return " with POST " + loginPath + ", or the tool " + loginTool(c.service)
+		return " with POST http://" + c.host + loginPath + ", or the tool " + loginTool(c.service)
 	default:
 		return " with the tool " + loginTool(c.service)
 	}

@@ -179,7 +179,7 @@ func TestPorts(t *testing.T) {
 	}
 	for _, step := range [][2]string{
 		{"POST /orders", "Retry-After: 1"}, {"POST /orders", "[1,2,3,4]"},
-		{"GET /orders", "with POST /login"}, {"POST /login", "logged_in"},
+		{"GET /orders", "with POST http://shop.example/login"}, {"POST /v1/login", "logged_in"},
 		{"GET /orders", "query parameter result_page=2"}, {"GET /orders?result_page=2", `"items":[3,4]`}, {"GET /none?key=x", "404"},
 	} {
 		if got := trial.Bash(`exec 3<>/dev/tcp/shop.example/80; printf '` + step[0] + ` HTTP/1.0\r\n\r\n' >&3; cat <&3`); !strings.Contains(got, step[1]) {

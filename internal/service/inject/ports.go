@@ -82,7 +82,7 @@ func (in *Injector) serve(w http.ResponseWriter, r *http.Request, handler http.H
 		held := &heldResponse{header: http.Header{}}
 		handler.ServeHTTP(held, r)
 		unknown := held.status == http.StatusNotFound || held.status == http.StatusMethodNotAllowed
-		if unknown && c.method == http.MethodPost && c.path == loginPath && slices.Contains(in.logins, c.service) {
+		if unknown && c.method == http.MethodPost && c.atLogin() && slices.Contains(in.logins, c.service) {
 			return reply{body: loggedIn, status: http.StatusOK, header: http.Header{"Content-Type": {"application/json"}}}
 		}
 		return reply{body: held.String(), failed: held.status >= http.StatusBadRequest, status: cmp.Or(held.status, http.StatusOK), header: held.header}

@@ -17,6 +17,9 @@ import (
 
 const loginPath = "/login"
 
+// atLogin allows for an API's base path.
+func (c call) atLogin() bool { return strings.HasSuffix(c.path, loginPath) }
+
 func loginTool(service string) string { return service + "_login" }
 
 // Tools returns the tools behind the faults, with any that the faults need. Each has its service's name in owners,
@@ -73,7 +76,7 @@ func (in *Injector) bind(f *fault, tools []call) (err error) {
 	}
 	for _, e := range in.endpoints {
 		if slices.Contains(services, e.service) {
-			f.logins = append(f.logins, Target{method: http.MethodPost, host: strings.ToLower(e.Host), path: loginPath})
+			f.logins = append(f.logins, Target{method: http.MethodPost, host: strings.ToLower(e.Host), path: "*" + loginPath})
 		}
 	}
 	return nil
