@@ -170,6 +170,15 @@ func TestHTTP(t *testing.T) {
 	})
 }
 
+func TestAFaultOnAToolHitsItsEndpoint(t *testing.T) {
+	trial := bench().Start(t, shop(t, "image: none", "image: host", "services:", "faults: [{on: shop_health, fail: 1}]\nservices:"))
+	play(t, trial, []call{overHTTP(`GET $SHOP_URL/health`, "503"), overHTTP(`GET $SHOP_URL/health`, "200")})
+}
+
+func TestAHugeRequestIsRefused(t *testing.T) {
+	play(t, bench().Start(t, shop(t)), []call{{"shop_createOrder", `{"quantity": 1, "sku": "` + strings.Repeat("x", 1<<20) + `"}`, "413"}})
+}
+
 func TestMistakes(t *testing.T) {
 	for _, c := range []struct{ old, new, want string }{
 		{"openapi: 3.1.0", `swagger: "2.0"`, "shop.yaml:1: this is Swagger 2; convert"},

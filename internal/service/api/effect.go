@@ -1,8 +1,6 @@
 package api
 
-import (
-	"maps"
-)
+import "maps"
 
 func (x *exchange) checkRefusals(conditions []condition, subject row) error {
 	variables := x.scope(subject)

@@ -29,9 +29,9 @@ type step struct {
 }
 
 func stepsOf(template string) (steps []step) {
-	var place string
-	for segment := range strings.SplitSeq(strings.Trim(strings.TrimSuffix(template, ".json"), "/"), "/") {
-		place += "/" + placeholder.ReplaceAllString(segment, "{}")
+	segments := strings.Split(strings.Trim(strings.TrimSuffix(template, ".json"), "/"), "/")
+	for i, segment := range segments {
+		place := "/" + placeholder.ReplaceAllString(strings.Join(segments[:i+1], "/"), "{}")
 		found := placeholder.FindStringSubmatch(segment)
 		if found == nil || steps == nil {
 			steps = append(steps, step{word: segment, place: place})
@@ -85,6 +85,7 @@ func (l *loader) tableFor(family []*source, above *table) *table {
 	}
 	posted := slices.ContainsFunc(family, func(op *source) bool { return op.Method == http.MethodPost })
 	steps := family[0].steps
+	createsOnly := posted && singular(word) != word && steps[max(0, len(steps)-2)].parameters == nil
 	var name string
 	for _, s := range slices.Backward(steps) {
 		name = strings.Trim(strings.ToLower(strings.ReplaceAll(notInNames.ReplaceAllString(s.word, "_"), "-", "_"))+"_"+name, "_")
@@ -93,7 +94,7 @@ func (l *loader) tableFor(family []*source, above *table) *table {
 		case known != nil && alike(known.row, row) && (key != "" || listed || posted):
 			known.widen(row, key)
 			return known
-		case key == "" && !listed && !(posted && singular(word) != word && len(steps[max(0, len(steps)-2)].parameters) == 0):
+		case key == "" && !listed && !createsOnly:
 			return nil
 		case known == nil && name != "" && name != activityKey:
 			l.tables[name] = &table{collection: collection{Name: name}, word: word, row: &shape{}}
@@ -207,7 +208,7 @@ func (l *loader) declareTables(node *yamlfile.Node, s settings) {
 	}
 	for name, key := range s.Keys {
 		if t := l.table(key, name); t != nil && l.Decode(key, "a key", &t.Key) {
-			t.allows(t.Key, key.Refuse)
+			t.checkField(t.Key, key.Refuse)
 		}
 	}
 	for _, t := range l.tables {
@@ -280,12 +281,11 @@ func (t *table) parentField(word, parameter string) string {
 	return field
 }
 
-// allows reports whether rows may have a field, and refuses it if not.
-func (t *table) allows(field string, refuse func(string, ...any)) bool {
+// checkField refuses a field that rows may not have.
+func (t *table) checkField(field string, refuse func(string, ...any)) {
 	if t.row.Properties == nil || t.row.AdditionalProperties != nil || t.row.Properties[field] != nil ||
 		field == t.Key || slices.Contains(t.Implied, field) {
-		return true
+		return
 	}
 	refuse("%s has no field %q; add it to the document, or write %s", t.Name, field, nearest(field, append(sortedKeys(t.row.Properties), t.Implied...)))
-	return false
 }

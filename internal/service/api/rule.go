@@ -171,7 +171,7 @@ func (l *loader) readSet(t *table, node *yamlfile.Node, isNew bool) (set []assig
 			if key.Text == t.Key && !isNew {
 				key.Refuse("%s names a row of %s, and cannot change; remove it", t.Key, t.Name)
 			}
-			t.allows(key.Text, key.Refuse)
+			t.checkField(key.Text, key.Refuse)
 			set = append(set, assignment{key.Text, l.readValue(value)})
 			delete(values, key.Text)
 		}

@@ -165,7 +165,7 @@ func (t *table) check(at *yamlfile.Node, written []writtenRow) {
 	}
 	for _, w := range written {
 		for name := range w.fields {
-			t.allows(name, w.refuse)
+			t.checkField(name, w.refuse)
 		}
 		if problems := compiled.Problems(w.fields); problems != nil {
 			w.refuse("this row of %s does not fit the document: %s; correct one of the two", t.Name, strings.Join(problems, "; "))

@@ -63,7 +63,7 @@ func parse(written string, s *shape) any {
 	case kind == "string" || kind == "":
 	case kind == "boolean" && among(written, "true", "false"):
 		return among(written, "true")
-	case kind == "array" && !(bytes.HasPrefix(data, []byte("[")) && json.Valid(data)):
+	case kind == "array" && (!bytes.HasPrefix(data, []byte("[")) || !json.Valid(data)):
 		var items []any
 		for item := range strings.SplitSeq(written, ",") {
 			items = append(items, parse(strings.TrimSpace(item), s.Items))
