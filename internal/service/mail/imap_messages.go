@@ -36,7 +36,7 @@ func (s *imapSession) Poll(w *imapserver.UpdateWriter, allowExpunge bool) error 
 			view = append(view, known)
 		}
 	}
-	if s.view = append(view, current...); len(current) > 0 {
+	if s.view = slices.Concat(view, current); len(current) > 0 {
 		errs = append(errs, w.WriteNumMessages(uint32(len(s.view))))
 	}
 	return cmp.Or(errs...)

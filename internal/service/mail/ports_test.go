@@ -54,9 +54,9 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func logIn(t *testing.T, address string) *imapclient.Client {
+func logIn(t *testing.T, address string, options *imapclient.Options) *imapclient.Client {
 	t.Helper()
-	client := must(imapclient.DialInsecure(address, nil))
+	client := must(imapclient.DialInsecure(address, options))
 	t.Cleanup(func() { client.Close() })
 	if client.Login("me@x.example", "wrong").Wait() == nil {
 		t.Error("a wrong password was accepted")
@@ -92,7 +92,7 @@ func TestSentIsWhatWasReallySent(t *testing.T) {
 	expect(t, "replies", []string{send("wrong", raw), send(password, []byte("no headers\r\n")), send(password, raw), send(password, raw)},
 		[]string{"535", "554", "451", "sent"})
 
-	client := logIn(t, ports[imapPort])
+	client := logIn(t, ports[imapPort], nil)
 	expect(t, "messages in Sent", must(client.Select("Sent", nil).Wait()).NumMessages, 1)
 	must(client.Store(imap.SeqSetNum(1), deleted(), nil).Collect())
 	expect(t, "expunged", must(client.Expunge().Collect()), []uint32{1})
@@ -119,7 +119,7 @@ func places(s state) (all []string) {
 
 func TestIMAPAndToolsShareTheMailbox(t *testing.T) {
 	run, box, ports := onLoopback(t, "faults: [{on: mail_read, fail: 1}]")
-	client := logIn(t, ports[imapPort])
+	client := logIn(t, ports[imapPort], nil)
 	must(client.Select("inbox", nil).Wait())
 	whole := &imap.FetchOptions{Envelope: true, BodyStructure: &imap.FetchItemBodyStructure{}, BodySection: []*imap.FetchItemBodySection{{}}}
 	if _, err := client.Fetch(imap.SeqSetNum(2), whole).Collect(); err == nil || !strings.Contains(err.Error(), "503") {
@@ -153,6 +153,18 @@ func TestIMAPAndToolsShareTheMailbox(t *testing.T) {
 		t.Error("a read-only folder was changed")
 	}
 	expect(t, "messages", places(must(box.State(t.Context())).(state)), []string{"m2 INBOX", "m1 Archive", "c1 Trash", "m3 Done flagged"})
+}
+
+func TestAnIdleClientHearsOfAReply(t *testing.T) {
+	run, _, ports := onLoopback(t, "")
+	counts := make(chan uint32, 1)
+	client := logIn(t, ports[imapPort], &imapclient.Options{UnilateralDataHandler: &imapclient.UnilateralDataHandler{
+		Mailbox: func(data *imapclient.UnilateralDataMailbox) { counts <- *data.NumMessages },
+	}})
+	must(client.Select("INBOX", nil).Wait())
+	defer must(client.Idle()).Close()
+	run.Call("mail_send", `{"to": ["hidden@x.example"], "body": "Hi"}`)
+	expect(t, "messages", <-counts, 4)
 }
 
 func TestTheMailboxFills(t *testing.T) {
