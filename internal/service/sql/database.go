@@ -107,7 +107,7 @@ func (db *database) authorize(action sqlite.AuthorizerActionCode, first, second,
 func describes(pragma, argument string) bool {
 	switch strings.ToLower(pragma) {
 	case "table_list", "table_info", "table_xinfo", "index_list", "index_info", "index_xinfo", "foreign_key_list", "foreign_key_check",
-		"database_list", "integrity_check", "quick_check", "data_version":
+		"database_list", "integrity_check", "quick_check", "data_version", "page_count":
 		return true
 	case "foreign_keys":
 		return slices.Contains([]string{"", "on", "1", "true"}, strings.ToLower(argument))

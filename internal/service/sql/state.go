@@ -17,10 +17,9 @@ const maxStateBytes = 64 << 20
 func (s *server) State(ctx context.Context) (any, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	const tables = `SELECT name FROM pragma_table_list WHERE schema = 'main' AND type = 'table' AND name NOT GLOB 'sqlite_*' ORDER BY name`
-	names, err := s.db.texts(ctx, tables)
+	names, err := s.db.tables(ctx)
 	if err != nil {
-		return "the tables cannot be read: " + explain(err), context.Cause(ctx)
+		return map[string]string{"error": "the tables cannot be read: " + explain(err)}, context.Cause(ctx)
 	}
 	state, room := map[string]any{}, maxStateBytes
 	for _, name := range names {
@@ -33,11 +32,7 @@ func (s *server) State(ctx context.Context) (any, error) {
 
 // rowsOf returns a table in key order. Where no column is named id, the key stands in for one.
 func (db *database) rowsOf(ctx context.Context, table string, room *int) ([]map[string]any, error) {
-	columns, err := db.texts(ctx, "SELECT name FROM pragma_table_info(?, 'main')", table)
-	if err != nil {
-		return nil, err
-	}
-	key, err := db.texts(ctx, "SELECT name FROM pragma_table_info(?, 'main') WHERE pk > 0 ORDER BY pk", table)
+	columns, key, err := db.layout(ctx, table)
 	if err != nil {
 		return nil, err
 	}
@@ -83,13 +78,31 @@ func nameList(prefix string, names []string) string {
 	return strings.Join(quoted, ", ")
 }
 
-// texts returns the first column of a query.
-func (db *database) texts(ctx context.Context, query string, args ...any) (texts []string, err error) {
-	err = db.each(ctx, query, func(row []any) bool {
-		texts = append(texts, fmt.Sprint(row[0]))
+// tables asks a pragma, not its table-valued function, which a table of the same name would hide.
+func (db *database) tables(ctx context.Context) (names []string, err error) {
+	err = db.each(ctx, "PRAGMA main.table_list", func(row []any) bool {
+		if name, kind := fmt.Sprint(row[1]), row[2]; kind == "table" && !strings.HasPrefix(name, "sqlite_") {
+			names = append(names, name)
+		}
 		return true
-	}, args...)
-	return texts, err
+	})
+	slices.Sort(names)
+	return names, err
+}
+
+// layout returns the columns of a table that are not generated, and those of its primary key.
+func (db *database) layout(ctx context.Context, table string) (columns, key []string, err error) {
+	places := map[string]int64{}
+	err = db.each(ctx, "PRAGMA main.table_info("+quoteName(table)+")", func(row []any) bool {
+		name := fmt.Sprint(row[1])
+		if place, _ := row[5].(int64); place > 0 {
+			key, places[name] = append(key, name), place
+		}
+		columns = append(columns, name)
+		return true
+	})
+	slices.SortFunc(key, func(a, b string) int { return cmp.Compare(places[a], places[b]) })
+	return columns, key, err
 }
 
 // jsonValue writes as text what JSON has no form for.
