@@ -66,7 +66,7 @@ func stateChanges(path []string, before, after any) (changes []stateChange) {
 	if was, is, ok := both[[]any](before, after); ok {
 		lines = rowChanges(was, is)
 	} else {
-		lines = []string{"~ " + compact(before) + " → " + compact(after)}
+		lines = []string{"~" + compact(before) + " → " + compact(after)}
 	}
 	if len(lines) == 0 {
 		return nil
@@ -101,17 +101,17 @@ func rowChanges(before, after []any) (lines []string) {
 	for _, row := range after {
 		id := identity(row)
 		if len(unpaired[id]) == 0 {
-			lines = append(lines, "+ "+compact(row))
+			lines = append(lines, "+"+compact(row))
 			continue
 		}
 		if changed := fieldChanges(unpaired[id][0], row); changed != "" {
-			lines = append(lines, "~ "+id+": "+changed)
+			lines = append(lines, "~"+id+": "+changed)
 		}
 		unpaired[id] = unpaired[id][1:]
 	}
 	for _, row := range before {
 		if id := identity(row); len(unpaired[id]) > 0 {
-			lines, unpaired[id] = append(lines, "- "+compact(unpaired[id][0])), unpaired[id][1:]
+			lines, unpaired[id] = append(lines, "-"+compact(unpaired[id][0])), unpaired[id][1:]
 		}
 	}
 	return lines

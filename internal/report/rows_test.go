@@ -12,9 +12,9 @@ func TestStateChanges(t *testing.T) {
 	after, _ := decodeState([]byte(`{"shop": {"activity": [1], "open": false, "notes": ["<好>"], "tags": ["b", "a"],
 		"orders": [{"id": 2}, {"id": 1, "n": 3}, {"id": 4}]}}`))
 	want := []stateChange{
-		{"shop.notes", []string{`+ "<好>"`}},
-		{"shop.open", []string{"~ true → false"}},
-		{"shop.orders", []string{"~ id 1: n 2 → 3", `+ {"id":4}`, `- {"id":9007199254740993}`}},
+		{"shop.notes", []string{`+"<好>"`}},
+		{"shop.open", []string{"~true → false"}},
+		{"shop.orders", []string{"~id 1: n 2 → 3", `+{"id":4}`, `-{"id":9007199254740993}`}},
 	}
 	if diff := cmp.Diff(want, stateChanges(nil, before, after), cmp.AllowUnexported(stateChange{})); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
