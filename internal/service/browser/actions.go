@@ -11,8 +11,7 @@ import (
 var actScript string
 
 func (t *tab) open(ctx context.Context, written string) error {
-	current, _ := t.location()
-	address, err := resolve(written, current)
+	address, err := resolve(written, t.address())
 	if err != nil {
 		return err
 	}

@@ -235,7 +235,7 @@ func BenchmarkFirstCall(b *testing.B) {
 }
 
 func BenchmarkActions(b *testing.B) {
-	s := startTrial(b, "environment: {image: none}")
+	s := startTrial(b, "environment: {image: none}\nlimits: {steps: 100000, loop: {polling: [.]}}")
 	s.Call("browser_open", `{"url": "shop.example"}`)
 	for _, call := range [][2]string{{"open", `{"url": "/form"}`}, {"click", `{"element": "Gift"}`}, {"view", `{}`}, {"screenshot", `{}`}} {
 		b.Run(call[0], func(b *testing.B) {

@@ -15,6 +15,7 @@ rm -rf /tmp/profile /tmp/downloads
 off=BackForwardCache,HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,InsecureDownloadWarnings,LocalNetworkAccessChecks
 off+=,AutofillServerCommunication,MediaRouter,OptimizationHints,PaintHolding,Translate,SpareRendererForSitePerProcess
 off+=,WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,WebUIReloadButton,PreloadTopChromeWebUI
+off+=,RenderDocument,ProactivelySwapBrowsingInstance
 exec "$program" --headless --remote-debugging-pipe --user-data-dir=/tmp/profile --no-startup-window \
   --no-sandbox --no-zygote --single-process --disable-site-isolation-trials \
   --disable-gpu --disable-software-rasterizer --hide-scrollbars --mute-audio --lang=en-US \

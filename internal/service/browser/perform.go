@@ -45,7 +45,7 @@ func (b *browser) perform(ctx context.Context, a action) (tool.Result, error) {
 func (b *browser) collect(ctx context.Context, t *tab) (news, error) {
 	taken := t.takeNews()
 	b.record(func(a *activity) {
-		a.URL, _ = t.location()
+		a.URL = t.address()
 		a.Opened = appendCapped(a.Opened, taken.opened...)
 	})
 	var jar struct{ Cookies []object }

@@ -165,9 +165,8 @@ func (t *tab) takeNews() news {
 	return taken
 }
 
-// location returns the page's address and its HTTP status.
-func (t *tab) location() (url string, status int) {
+func (t *tab) address() string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return t.url, t.status
+	return t.url
 }

@@ -103,8 +103,7 @@ func (b *browser) screenshot(ctx context.Context, a screenshotArguments) (tool.R
 	return b.use(ctx, func(ctx context.Context, t *tab) (tool.Result, error) {
 		screen := cmp.Or(a.Screen, 1)
 		png, screens, err := t.screenshot(ctx, screen)
-		address, _ := t.location()
-		result := tool.Text(fmt.Sprintf("A screenshot of %s, screen %d of %d.", address, screen, screens))
+		result := tool.Text(fmt.Sprintf("A screenshot of %s, screen %d of %d.", t.address(), screen, screens))
 		result.Images = []tool.Image{{MediaType: "image/png", Data: png}}
 		return result, err
 	})
