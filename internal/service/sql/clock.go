@@ -37,7 +37,7 @@ func (c *clock) driver() (*sqlite.Driver, error) {
 	return d, errors.Join(errs...)
 }
 
-func (c *clock) call(function string, given []driver.Value) (result driver.Value, err error) {
+func (c *clock) call(function string, given []driver.Value) (result any, err error) {
 	timeAt := 0
 	if function == "strftime" {
 		timeAt = 1

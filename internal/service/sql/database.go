@@ -31,6 +31,8 @@ type database struct {
 
 	seeding bool // the SQL is the task's, not the agent's
 	setting bool // the SQL is this package's
+
+	sawWrite bool // a statement that changes rows has been compiled
 }
 
 // The driver's own methods of a connection.
@@ -90,6 +92,9 @@ func (db *database) confine(ctx context.Context) error {
 }
 
 func (db *database) authorize(action sqlite.AuthorizerActionCode, first, second, _, _ string) sqlite.AuthorizerReturnCode {
+	if action == sqlite.AuthInsert || action == sqlite.AuthUpdate || action == sqlite.AuthDelete {
+		db.sawWrite = db.sawWrite || first != "sqlite_master" // which a table-valued function seems to write
+	}
 	switch {
 	case db.setting, action == sqlite.AuthPragma && describes(first, second):
 		return sqlite.AuthorizerOK
@@ -107,7 +112,7 @@ func (db *database) authorize(action sqlite.AuthorizerActionCode, first, second,
 func describes(pragma, argument string) bool {
 	switch strings.ToLower(pragma) {
 	case "table_list", "table_info", "table_xinfo", "index_list", "index_info", "index_xinfo", "foreign_key_list", "foreign_key_check",
-		"database_list", "integrity_check", "quick_check", "data_version", "page_count":
+		"database_list", "data_version", "page_count":
 		return true
 	case "foreign_keys":
 		return slices.Contains([]string{"", "on", "1", "true"}, strings.ToLower(argument))

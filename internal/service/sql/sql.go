@@ -53,10 +53,10 @@ func (s *server) Close() error {
 func (s *server) Change(ctx context.Context, index int) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	bounded, cancel := context.WithTimeout(ctx, maxTime)
+	timed, cancel := context.WithTimeout(ctx, maxTime)
 	defer cancel()
 	for _, text := range s.Changes[index] {
-		_, _ = s.db.conn.ExecContext(bounded, text)
+		_, _ = s.db.conn.ExecContext(timed, text)
 	}
 	s.db.rollBack(ctx)
 	return context.Cause(ctx)

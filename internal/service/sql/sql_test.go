@@ -71,6 +71,8 @@ func TestQueries(t *testing.T) {
 		"SELECT date('now', '-1 day'), datetime('now', 'localtime'), strftime('%Y'), date(NULL)": `[["2026-03-09","2026-03-10 09:30:00","2026",null]]`,
 		"SELECT value FROM json_each('[1]')":                                                     `[[1]]`,
 		"SELECT name FROM pragma_table_info('orders') WHERE pk":                                  `[["id"]]`,
+		"PRAGMA table_info(orders)":                                                              `[2,"placed"`,
+		"SELECT id, id FROM orders ORDER BY id DESC":                                             `["id","id"],"rows":[[2,2],[1,1]]`,
 		"SELECT 1 WHERE 0": `[]`,
 		"WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i+1 FROM n) SELECT i FROM n": `[200]],"more"`,
 	} {
@@ -121,6 +123,7 @@ func TestLimits(t *testing.T) {
 
 	trial = bench().Start(t, shop("", "limits: {command_time: 300ms}"))
 	wantFailure(t, trial, "db_query", endless+"SELECT i FROM n WHERE i = 1 OR i < 0", "too long")
+	wantFailure(t, trial, "db_query", endless+"SELECT i FROM n, json_each('[1]') WHERE i = 1", "too long")
 	wantFailure(t, trial, "db_execute", "BEGIN; DELETE FROM orders; "+endless+"SELECT count(*) FROM n", "too long")
 	trial.Finish()
 	if states := trial.Evidence().States; string(states.Final) != string(states.Initial) {
