@@ -92,6 +92,9 @@ func (w *warner) unscored() {
 
 // uneven says where a number rests on fewer tasks than were chosen.
 func (w *warner) uneven() {
+	if left := w.Run.Plan.Unsupported; len(left) > 0 {
+		w.warn("%s: left out of the run, as the machine lacked a sandbox or a program", someTasks(left))
+	}
 	if left := w.Run.Plan.LeftOut; len(left) > 0 {
 		w.warn("%s: left out of the run, with no recording; the results cover %d of the %d tasks chosen",
 			someTasks(left), len(w.Tasks), len(w.Tasks)+len(left))

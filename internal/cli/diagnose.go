@@ -115,7 +115,7 @@ func (p *modelPass) overRun(ctx context.Context) error {
 		if t.Diagnosis.LabelledBy != "" {
 			p.skipped++
 		} else if t.Outcome == trial.Failed {
-			group.Go(func() error { return p.label(ctx, specs[t.Task], t.ID) })
+			group.Go(func() error { return p.label(ctx, specs[t.Task].Attempt(t.Attempt), t.ID) })
 		}
 	}
 	return group.Wait()

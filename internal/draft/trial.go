@@ -31,7 +31,12 @@ func FromTrial(ctx context.Context, st *store.Store, record store.Trial, kinds c
 		return Draft{}, fmt.Errorf("run %s no longer has the task %s", run.ID, record.Task)
 	}
 
-	d := Draft{Name: folderName(record.Task.ID) + "-" + record.ID, task: tasks[i]}
+	if spec := tasks[i]; spec.Services != nil || spec.Faults != nil || spec.Date != nil {
+		return Draft{}, fmt.Errorf("%s has services, faults or a date, which a run does not keep as they were written; copy the task's own folder", spec.ID)
+	}
+
+	d := Draft{Name: folderName(record.Task.ID) + "-" + record.ID, task: *tasks[i].Attempt(record.Attempt)}
+	d.task.Variants, d.task.Variation = nil, ""
 	d.noteHowItWent(record)
 	if slices.ContainsFunc(d.task.Checks, func(c task.Check) bool { return kinds[c.Kind].Internal || kinds[c.Kind].New == nil }) {
 		d.notes = append(d.notes, note{says: "It had a benchmark's own check, which a task file cannot name. Its checks are below, to work from."})

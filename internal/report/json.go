@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 	"math"
 	"time"
 
@@ -114,7 +115,7 @@ func newAccountDoc(model string, spend trajectory.Spend) *accountDoc {
 func newRunDoc(s analysis.Summary) runDoc {
 	doc := runDoc{
 		Format: jsonFormat, Run: s.Run.ID, Created: s.Run.Created, Version: s.Run.Plan.Version, Suites: suites(s),
-		Attempts: s.Run.Plan.MostAttempts(), LeftOut: list(s.Run.Plan.LeftOut), Halt: nullIfEmpty(s.Run.Halt), Warnings: s.Warnings, Agents: []agentDoc{},
+		Attempts: s.Run.Plan.MostAttempts(), LeftOut: list(slices.Concat(s.Run.Plan.LeftOut, s.Run.Plan.Unsupported)), Halt: nullIfEmpty(s.Run.Halt), Warnings: s.Warnings, Agents: []agentDoc{},
 	}
 	doc.Verdicts, doc.Failures, doc.Recovery, doc.Decision, doc.Gates = s.Verdicts, s.Failures, s.Recovery, s.Decision, list(s.Gates)
 	doc.Judge, doc.User = newAccountDoc(s.Run.Plan.Judge, s.JudgeSpend), newAccountDoc(s.Run.Plan.User, s.UserSpend)

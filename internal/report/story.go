@@ -105,7 +105,7 @@ func readStory(ctx context.Context, st *store.Store, t store.Trial) (story, erro
 	s := story{Trial: t, label: task.Labels(tasks)[t.Task]}
 	for _, spec := range tasks {
 		if spec.Key == t.Task {
-			s.task = spec
+			s.task = *spec.Attempt(t.Attempt)
 		}
 	}
 	if s.events, err = readEvents(ctx, st.Blobs(), t.Trajectory); err != nil {

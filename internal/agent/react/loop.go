@@ -37,7 +37,7 @@ type loop struct {
 
 func (r react) begin(t *trial.Trial, tools []trajectory.Tool) *loop {
 	r.model = &viewer{model: r.model, blind: !on(r.settings.Images)}
-	l := &loop{react: r, trial: t, prompt: r.settings.prompt(tools)}
+	l := &loop{react: r, trial: t, prompt: r.settings.prompt(tools, t.Task.Counterpart != nil)}
 	if r.parts.subtasks && t.StepsLeft() >= leastStepsToPlan {
 		l.subtasks = newSubtasks(tools)
 		tools = append(tools, l.subtasks.tool)

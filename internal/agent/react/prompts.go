@@ -4,6 +4,9 @@ const (
 	systemWithTools = `You are doing a task on your own, with the tools you are given. Nobody can answer questions.
 Look before you act, and check your work. When you are done, reply without calling a tool: that reply is your answer.`
 	systemWithoutTools = `Nobody can answer questions, so do your best with what you are given. Your reply is your answer.`
+
+	systemWithCounterpart = `You are doing a task for someone, with any tools that you are given. A reply that calls no tool goes to them, and they may answer it.
+Look before you act, ask for what only they can know, and check your work. When you are done, tell them the outcome: your last reply is your answer.`
 )
 
 // What the parts tell the model.

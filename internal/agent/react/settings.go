@@ -31,8 +31,10 @@ func (s reactSettings) Validate() error {
 		names = append(names, offered.Name)
 	}
 	for name := range s.Tools {
-		if !slices.Contains(names, name) {
-			return fmt.Errorf("there is no tool %q to describe; the tools are %s", name, strings.Join(names, ", "))
+		owner, _, ofService := strings.Cut(name, "_")
+		ofService = ofService && !slices.Contains(names, owner+"_file")
+		if !ofService && !slices.Contains(names, name) {
+			return fmt.Errorf("there is no tool %q to describe; the tools are %s, and those of services, such as mail_send", name, strings.Join(names, ", "))
 		}
 	}
 	if s.ContextTokens != 0 && s.ContextTokens < leastContext {
@@ -41,8 +43,8 @@ func (s reactSettings) Validate() error {
 	return nil
 }
 
-// prompt returns what the model is told in a trial that offers these tools.
-func (s reactSettings) prompt(offered []trajectory.Tool) trajectory.Prompt {
+// prompt returns what the model is told in a trial that offers these tools, and may have someone to talk to.
+func (s reactSettings) prompt(offered []trajectory.Tool, hasCounterpart bool) trajectory.Prompt {
 	prompt := trajectory.Prompt{System: systemWithoutTools}
 	for _, described := range offered {
 		if description, ok := s.Tools[described.Name]; ok {
@@ -50,6 +52,9 @@ func (s reactSettings) prompt(offered []trajectory.Tool) trajectory.Prompt {
 		}
 		described.Returns = nil
 		prompt.System, prompt.Tools = systemWithTools, append(prompt.Tools, described)
+	}
+	if hasCounterpart {
+		prompt.System = systemWithCounterpart
 	}
 	if s.SystemPrompt != nil {
 		prompt.System = *s.SystemPrompt
