@@ -141,7 +141,7 @@ func (e *exam) blame(fault trajectory.Fault, detail string) error {
 	case fault == trajectory.GraderFault:
 		e.report(Crash, Error, "Mend the check: a trial that meets this is errored, and has no score.", "%s", detail)
 	default:
-		e.report(Setup, Error, "Mend the setup: it must exit 0 every time, with only the image's programs and no network.", "%s", detail)
+		e.report(Setup, Error, "Mend it: every trial must start, and setup must exit 0 with only the image's programs and no network.", "%s", detail)
 	}
 	return errBroken
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/trialbox/trialbox/internal/check"
+	"github.com/trialbox/trialbox/internal/trajectory"
 	"github.com/trialbox/trialbox/internal/trial"
 )
 
@@ -45,6 +46,7 @@ func (e *exam) trySolution(ctx context.Context) error {
 	switch len(failures) {
 	case 0:
 		e.reference = &passed
+		e.reportIdleFaults(passed.trial.Evidence().Events)
 		if i := slices.IndexFunc(passed.result.Checks, func(c check.Result) bool { return !c.Passed }); i >= 0 {
 			missed := passed.result.Checks[i]
 			e.report(Solution, Note, "Have the solution meet it, to show that a full score can be had.",
@@ -58,6 +60,16 @@ func (e *exam) trySolution(ctx context.Context) error {
 			"the solution fails in %d of %d trials: %s", len(failures), e.auditor.Repeats, failures[0])
 	}
 	return nil
+}
+
+// reportIdleFaults notes each injected fault that is sure to fire when it can, and that the solution never met.
+func (e *exam) reportIdleFaults(events []trajectory.Event) {
+	for i, fault := range e.spec.Faults {
+		fired := slices.ContainsFunc(events, func(event trajectory.Event) bool { return event.Injection != nil && event.Injection.Fault == i })
+		if !fired && fault.Chance == 0 {
+			e.report(Solution, Note, "See that its on and after suit the calls that the work takes.", "the solution never meets fault %d", i+1)
+		}
+	}
 }
 
 // reportCrashes reports whether a check misbehaved. It makes a finding of the task's first.

@@ -11,7 +11,7 @@ import (
 )
 
 type unchangedSettings struct {
-	Only   []statePath `json:"only,omitempty" form:"list" jsonschema:"The parts of the state to look at, such as calendar or shop.customers. The default is all of it."`
+	Only   []statePath `json:"only,omitempty" form:"text,list" jsonschema:"The parts of the state to look at, such as calendar or shop.customers. The default is all of it."`
 	Except []statePath `json:"except,omitempty" jsonschema:"The parts that may change."`
 }
 

@@ -57,9 +57,13 @@ func commandsPage(t *testing.T) string {
 func filesPage(t *testing.T) string {
 	var page strings.Builder
 	page.WriteString("# Files\n\n`trialbox schema` prints each of these as JSON Schema, for editors.\n")
+	section := func(title string, rows []string) {
+		fmt.Fprintf(&page, "\n## %s\n\n| Field | Meaning |\n|---|---|\n%s", title, strings.Join(rows, ""))
+	}
 	var taskRows []string
 	for _, file := range [][2]string{{"task", "Task files"}, {"suite", "Suite files"}, {"agent", "Agent files"}, {"config", "trialbox.yaml"}} {
-		rows := fieldRows(gjson.Parse(output(t, "schema", file[0])), "", nil)
+		schema := gjson.Parse(output(t, "schema", file[0]))
+		rows := slices.DeleteFunc(fieldRows(schema, "", nil), func(row string) bool { return strings.Contains(row, "twins.NAME.") })
 		switch file[0] {
 		case "task":
 			taskRows = rows
@@ -68,7 +72,14 @@ func filesPage(t *testing.T) string {
 				return slices.Contains(taskRows, strings.NewReplacer("`defaults.", "`", "`tasks.", "`").Replace(row))
 			})
 		}
-		fmt.Fprintf(&page, "\n## %s\n\n| Field | Meaning |\n|---|---|\n%s", file[1], strings.Join(rows, ""))
+		section(file[1], rows)
+		if file[0] == "task" {
+			section("Checks", fieldRows(schema.Get("$defs.checks"), "", nil))
+			section("Faults", fieldRows(schema.Get("$defs.faults"), "", nil))
+			for _, kind := range schema.Get("$defs.services.anyOf").Array() {
+				section("The "+kind.Get("title").Str+" service", fieldRows(kind, "", nil))
+			}
+		}
 	}
 	return page.String()
 }

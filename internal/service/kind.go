@@ -19,7 +19,7 @@ type Kind struct {
 
 	// RunsProgram means that it has a sandbox of its own. Such services start after the others, whose ports they can reach.
 	RunsProgram bool
-	Needs       []string // programs that the host image must have
+	Needs       []string // programs that the host image must have; one may have several names, with | between them
 	Changes     bool     // its services are Changers
 
 	// Load turns a pointer to the settings, which were decoded from the node, into data that needs no file.

@@ -17,9 +17,13 @@ type schemas = map[string]*jsonschema.Schema
 // Schemas returns JSON Schema for editors, under the keys task, suite, agent and config.
 func (l Loader) Schemas() map[string][]byte {
 	format := newFormat()
-	inTask := schemas{
+	parts := schemas{
 		"checks": newCheckReader(l.Checks, format).schema(), "services": l.serviceSchema(format),
-		"faults": format.Schema(reflect.TypeFor[faultFields](), nil), "values": valueSchema(),
+		"faults": format.Schema(reflect.TypeFor[faultFields](), schemas{"change": {}}),
+	}
+	inTask := schemas{"values": valueSchema()}
+	for name := range parts {
+		inTask[name] = &jsonschema.Schema{Ref: "#/$defs/" + name}
 	}
 	inTask["twins"] = format.Schema(reflect.TypeFor[twinFields](), inTask)
 	inSuite := schemas{"defaults": format.Schema(reflect.TypeFor[taskFields](), inTask), "tasks": format.Schema(reflect.TypeFor[listedTask](), inTask)}
@@ -33,6 +37,9 @@ func (l Loader) Schemas() map[string][]byte {
 		"config": format.Schema(reflect.TypeFor[Config](), nil),
 	}) {
 		schema.Schema, schema.Title = "https://json-schema.org/draft/2020-12/schema", "Trialbox "+name
+		if name == "task" || name == "suite" {
+			schema.Defs = parts
+		}
 		data, err := json.MarshalIndent(schema, "", "  ")
 		if err != nil {
 			panic(err) // the schemas come from Go types alone

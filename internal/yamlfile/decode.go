@@ -114,7 +114,7 @@ func (f *Format) decodeStruct(n *Node, v reflect.Value, of field) bool {
 // shortForm returns the field that takes a scalar or a list written in place of its struct.
 func shortForm(fields []field, written shape) (field, bool) {
 	for _, each := range fields {
-		if written == scalar && each.form == "text" || written == list && each.form == "list" {
+		if written == scalar && strings.Contains(each.form, "text") || written == list && strings.Contains(each.form, "list") {
 			return each, true
 		}
 	}

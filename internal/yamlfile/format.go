@@ -13,7 +13,7 @@ import (
 //
 // A struct's fields go by their json tags, and are required unless tagged omitempty or omitzero.
 // A struct that is embedded, or tagged `json:",inline"`, is flattened. A jsonschema tag describes its field.
-// A field tagged `form:"text"` or `form:"list"` takes a scalar or a list written in place of its struct.
+// A field tagged `form:"text"`, `form:"list"` or `form:"text,list"` takes a scalar or a list written in place of its struct.
 type Format struct {
 	Rules map[reflect.Type]Rules // by the struct that declares the fields
 

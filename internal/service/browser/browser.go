@@ -25,7 +25,7 @@ var errHung = errors.New("the page did not answer in time")
 // Kind returns the browser service.
 func Kind() service.Kind {
 	kind := service.NewKind("Chromium, which reaches the task's sites and APIs and nothing else.", load, start)
-	kind.RunsProgram, kind.Needs = true, []string{"chromium"}
+	kind.RunsProgram, kind.Needs = true, []string{"chromium|chromium-browser|chromium-headless-shell|google-chrome"}
 	return kind
 }
 
