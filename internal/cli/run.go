@@ -39,7 +39,7 @@ func (a *app) runCommand() *cobra.Command {
 		Long: `Run gives each task to each agent, in a sandbox of its own, and reports how they did.
 
 SUITE is a folder, a suite.yaml, a task.yaml, a spreadsheet, a shipped suite
-(starter), or a benchmark's data as FORMAT:PATH (agentbench-os). Several agents
+(starter, workday), or a benchmark's data as FORMAT:PATH (agentbench-os). Several agents
 and models make a matrix. With neither, the reference solutions run.`,
 		Example: `  trialbox run starter
   trialbox run starter --model openai/gpt-5-mini --attempts 3 --budget 2
