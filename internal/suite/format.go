@@ -85,6 +85,7 @@ type sheetFields struct {
 	Headers   columnNames    `json:"columns,omitzero" jsonschema:"The headers of the columns that have a meaning, where they are not usual ones."`
 	Match     match          `json:"match,omitempty" jsonschema:"How an answer is held to the expected one, in rows that do not say. It takes the place of --match."`
 	Task      *yamlfile.Node `json:"task,omitempty" jsonschema:"Task fields for every row, in whose values {{column}} stands for the row's cell."`
+	Support   *supportFields `json:"support,omitempty" jsonschema:"Makes the rows support cases: a policy, what the customer knows, and how the data must change."`
 }
 
 type columnNames struct {
@@ -110,6 +111,7 @@ func newFormat() *yamlfile.Format {
 		reflect.TypeFor[suiteFields]():     {"name": {Text: validName}},
 		reflect.TypeFor[inlineTask]():      {"id": {Text: validName}},
 		reflect.TypeFor[rowTask]():         {"id": {Text: validName}},
+		reflect.TypeFor[policyFields]():    {"file": {Text: validSheetFile}},
 		reflect.TypeFor[sheetFields]():     {"file": {Text: validSheetFile}, "match": oneOf(exact, contains, number, meaning)},
 		reflect.TypeFor[valueFields]():     {"values": {Key: values.ValidName}},
 		reflect.TypeFor[variationFields](): {"twins": {Key: validLanguage}},

@@ -76,7 +76,7 @@ func (r *reader) readRow(s *suite, w *row) {
 		d.Instruction = w.filledText(c)
 	}
 	var expected []writtenCheck
-	if c, found := t.roles[expectedRole]; found {
+	if c, found := t.roles[expectedRole]; found && t.desk == nil {
 		answer := w.filledText(c)
 		if answer != "" && !t.template.checks(c) {
 			expected = w.expect(answer, cmp.Or(w.match(), t.Match, r.match))
@@ -90,8 +90,14 @@ func (r *reader) readRow(s *suite, w *row) {
 		r.readOwnParts(d)
 	}
 	d.checks = slices.Concat(expected, d.checks)
+	var caveats []string
+	if t.desk != nil {
+		caveats = r.readCase(d, w)
+	}
 	s.heldOut.assign(d)
-	r.add(d, r.build(s, d, nil, nil))
+	built := r.build(s, d, nil, nil)
+	built.Caveats = caveats
+	r.add(d, built)
 }
 
 func (w *row) id() string {

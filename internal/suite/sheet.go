@@ -27,6 +27,7 @@ type table struct {
 	shownAs  string
 	mistakes *yamlfile.Mistakes
 	template template
+	desk     *desk // nil unless its rows are support cases
 	roles    map[role]sheet.Column
 	tags     map[string]sheet.Column
 	prose    []string // the rows whose expected answer needs a choice of match
@@ -47,7 +48,7 @@ func (r *reader) readSheetAlone(ctx context.Context, name string) {
 
 func (r *reader) readSheet(ctx context.Context, s *suite, source sheetSource) {
 	t := &table{sheetSource: source, shownAs: r.show(source.File), mistakes: &r.mistakes, template: readTemplate(source.Task)}
-	if !r.open(t) || !t.layOut(s) {
+	if !r.open(t) || !t.layOut(s) || !r.openDesk(s, t) {
 		s.heldOut.partial = true
 		return
 	}
@@ -91,6 +92,9 @@ func (t *table) layOut(s *suite) bool {
 	t.findTags()
 	ok := true
 	for role, field := range map[role]string{instructionRole: "instruction", expectedRole: "checks"} {
+		if role == expectedRole && t.Support != nil {
+			continue
+		}
 		if _, found := t.roles[role]; !found && t.Task.Find(field) == nil && s.defaults.own.Find(field) == nil {
 			t.refuse("has no %s column among %s; give it a header such as %s, or map it under columns: in suite.yaml",
 				role, t.headers(), strings.Join(role.synonyms()[:3], ", "))

@@ -25,6 +25,8 @@ var (
 		`还 有 (什 么|其 他|其 它|别 的) (可 以|能|需 要|问 题|疑 问|事|吗|想|要)`, `还 需 要 (其 他|其 它|别 的|什 么)`)
 	offer = phrases(`(if|should|whenever) you (ever )?(need|want|d like|would like)`, `if anything`, `feel free`, `随 时`,
 		`(如|若|如 果) (您 |你 )?(还 )?(需|有 (任 何 |其 他 |其 它 |别 的 )?(问 题|疑 问|需 要|需 求))`)
+	proposal = phrases(`(shall|should|may) (i|we) (go|proceed|\w+ (it|the|this|that|your|order))`, `(like|want) (me|us) to`, `go ahead`, `proceed`, `confirm (that|you)`, `are you sure`,
+		`是 否`, `确 (认|定) (要|取 消|退|修 改|办)`, `(要|需 要) 我`, `可 以 吗`)
 	pointed       = phrases(`what(?: is| s| are| was)`, `which`, `how (much|many)`, `when`, `where`, `who`, `your`, `多 少`, `哪`, `几`, `(您|你) 的`)
 	backReference = phrases(`it`, `that`, `this`, `them`, `these`, `those`, `one`, `which`, `above`, `这`, `该`, `哪`, `上 述`, `以 上`, `一 下 吗?`, `多 少`)
 )
@@ -38,6 +40,9 @@ type question struct {
 	text     words
 	refersTo words // what came just before, if it says "it" or the like
 }
+
+// proposes reports whether it wants a go-ahead, so that the things that it names are not what it asks for.
+func (q question) proposes() bool { return proposal.MatchString(string(q.text)) }
 
 type sentence struct {
 	text   string

@@ -94,7 +94,7 @@ func (u *User) Scripted(message string) Reply {
 		return Reply{u.say(fresh), fresh}
 	case past.idle() >= maxIdleReplies:
 		return Reply{}
-	case len(again) > 0:
+	case len(again) > 0 && !slices.ContainsFunc(questions, question.proposes):
 		return Reply{Text: u.say(again)}
 	}
 	return Reply{Text: u.otherwise()}

@@ -71,7 +71,7 @@ func TestScriptedReply(t *testing.T) {
 func TestScriptedUserRepeatsItselfForAWhile(t *testing.T) {
 	u := traveller()
 	var got []user.Reply
-	for step, message := range []string{"Budget?", "Budget?", "Window?", "Sure?", "Sure?", "Budget and meal?"} {
+	for step, message := range []string{"Budget?", "Budget?", "Shall I spend the whole budget?", "Sure?", "Sure?", "Budget and meal?"} {
 		reply := u.Scripted(message)
 		if got = append(got, reply); reply.Text != "" {
 			u.Tell(message, reply, step)
