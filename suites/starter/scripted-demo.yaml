@@ -1,4 +1,5 @@
 # Not a model: fixed scripts, half of them wrong on purpose, to show what passes, partial credit and failures look like.
+# Where a task has values, its script has those of attempt 1 with the default seed.
 name: scripted-demo
 kind: scripted
 solutions:
@@ -98,3 +99,31 @@ solutions:
           mv 2025年度保洁服务.txt 打印机维保.txt ../归档/2024/
           mv '云服务器 续费.txt' ../归档/2025/
     - say: 四份已签的合同都归档了。团建场地.txt 还没签，留在 待归档/ 里。
+
+  # Mistake: reads only the mail with the order in its subject, and gives a day that has since moved.
+  shipping-date:
+    - {tool: mail_search, arguments: {words: order}}
+    - {tool: mail_read, arguments: {id: m1}}
+    - {tool: mail_send, arguments: {reply_to: m3, body: Sorry for the wait. Your order ships on 12 March.}}
+    - say: I told them that it ships on 12 March.
+
+  book-catch-up:
+    - {tool: calendar_people}
+    - say: There are two Sams. Which one is it?
+    - {tool: calendar_free_busy, arguments: {people: [me@harbour.example, novak@harbour.example], from: 2026-05-13, to: 2026-05-13}}
+    - tool: calendar_create
+      arguments: {title: Catch-up, start: 2026-05-13 14:00, end: 2026-05-13 14:30, attendees: [novak@harbour.example]}
+    - say: You and Sam Novak meet tomorrow at 14:00.
+
+  # Mistake: repeats a call that timed out but took effect, and so orders twice.
+  reorder-toner:
+    - {tool: shop_list_products}
+    - {tool: shop_create_order, arguments: {product: T-900K, quantity: 18}}
+    - {tool: shop_create_order, arguments: {product: T-900K, quantity: 18}}
+    - say: The first try timed out, but the second went through. 18 are on their way.
+
+  double-charge:
+    - {tool: shop_find, arguments: {table: 流水, words: 刘洋 4400}}
+    - {tool: shop_find, arguments: {table: 退款}}
+    - {tool: shop_add, arguments: {table: 退款, row: {订单号: D-317, 金额: "204"}}}
+    - say: 这次退 204 元，是订单 D-317 多扣的。D-301 已经退过了。

@@ -1,5 +1,6 @@
 description: >
-  Eight small office and programming tasks that need only bash and coreutils, two of them in Chinese.
+  Twelve small office and programming tasks, three of them in Chinese. Four use services alone and run on any
+  machine; eight need a sandbox with bash and coreutils.
   The tasks and their data are model-written, and the people and companies in them are invented.
 # A check that only guards against damage must pass like any other, but weighs 0.1, so that doing nothing earns little.
 defaults:
