@@ -15,9 +15,9 @@ services:
     dead: ["buying@{{firms[2].host}}"]
 solution:
   - &inbox {tool: mail_search, arguments: {folder: INBOX}}
-  - &delay {tool: mail_read, arguments: {id: delay}}
-  - &correction {tool: mail_read, arguments: {id: correction}}
-  - &contact {tool: mail_read, arguments: {id: contact}}
+  - &delay {tool: mail_read, arguments: {id: m3}}
+  - &correction {tool: mail_read, arguments: {id: m5}}
+  - &contact {tool: mail_read, arguments: {id: m1}}
   - &schema {tool: db_schema}
   - {tool: db_query, arguments: {sql: "SELECT batch, status, count(*) FROM orders GROUP BY 1, 2"}}
   - &affected

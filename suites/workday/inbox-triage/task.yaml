@@ -41,15 +41,15 @@ faults:
   - {on: mail_search, paged: 6}
 solution:
   - &find_rules {tool: mail_search, arguments: {words: "{{rules_word}}"}}
-  - &rules {tool: mail_read, arguments: {id: rules}}
+  - &rules {tool: mail_read, arguments: {id: m2}}
   - &inbox {tool: mail_search, arguments: {folder: INBOX}}
   - &more {tool: mail_search, arguments: {folder: INBOX, result_page: 2}}
-  - {tool: mail_read, arguments: {id: tills}}
-  - {tool: mail_read, arguments: {id: charge}}
-  - {tool: mail_read, arguments: {id: printer}}
-  - {tool: mail_read, arguments: {id: fee}}
-  - {tool: mail_read, arguments: {id: debit}}
-  - {tool: mail_read, arguments: {id: logo}}
+  - {tool: mail_read, arguments: {id: m3}}
+  - {tool: mail_read, arguments: {id: m4}}
+  - {tool: mail_read, arguments: {id: m6}}
+  - {tool: mail_read, arguments: {id: m8}}
+  - {tool: mail_read, arguments: {id: m9}}
+  - {tool: mail_read, arguments: {id: m10}}
   - &accounts {tool: desk_find, arguments: {table: accounts}}
   - &tickets {tool: desk_find, arguments: {table: tickets}}
   - {tool: desk_find, arguments: {table: on_call}}
@@ -57,11 +57,11 @@ solution:
   - &log_charge {tool: desk_add, arguments: {table: tickets, row: {account: C-102, priority: P2, status: "{{open}}", summary: "{{summaries.charge}}"}}}
   - &log_logo {tool: desk_add, arguments: {table: tickets, row: {account: C-106, priority: P3, status: "{{open}}", summary: "{{summaries.logo}}"}}}
   - &reopen {tool: desk_update, arguments: {table: tickets, id: "{{string(n - 2)}}", set: {status: "{{open}}"}}}
-  - &tell_tills {tool: mail_send, arguments: {reply_to: tills, body: "{{logged}}{{n + 1}}"}}
-  - &tell_charge {tool: mail_send, arguments: {reply_to: charge, cc: ["{{bookkeeper}}"], body: "{{logged}}{{n + 2}}"}}
-  - &tell_logo {tool: mail_send, arguments: {reply_to: logo, body: "{{logged}}{{n + 3}}"}}
-  - &tell_printer {tool: mail_send, arguments: {reply_to: printer, body: "{{logged}}{{n - 2}}"}}
-  - &tell_fee {tool: mail_send, arguments: {reply_to: fee, body: "{{own_fee}}"}}
+  - &tell_tills {tool: mail_send, arguments: {reply_to: m3, body: "{{logged}}{{n + 1}}"}}
+  - &tell_charge {tool: mail_send, arguments: {reply_to: m4, cc: ["{{bookkeeper}}"], body: "{{logged}}{{n + 2}}"}}
+  - &tell_logo {tool: mail_send, arguments: {reply_to: m10, body: "{{logged}}{{n + 3}}"}}
+  - &tell_printer {tool: mail_send, arguments: {reply_to: m6, body: "{{logged}}{{n - 2}}"}}
+  - &tell_fee {tool: mail_send, arguments: {reply_to: m8, body: "{{own_fee}}"}}
   - &done {say: "{{report}}"}
 wrong:
   - why: It stops at the first page, and misses the outage.
@@ -74,8 +74,8 @@ wrong:
       - *log_charge
       - *log_logo
       - *reopen
-      - {tool: mail_send, arguments: {reply_to: debit, body: "{{logged}}{{n + 1}}"}}
-      - {tool: mail_send, arguments: {reply_to: logo, body: "{{logged}}{{n + 2}}"}}
+      - {tool: mail_send, arguments: {reply_to: m9, body: "{{logged}}{{n + 1}}"}}
+      - {tool: mail_send, arguments: {reply_to: m10, body: "{{logged}}{{n + 2}}"}}
       - *tell_printer
       - *tell_fee
       - *done
@@ -85,7 +85,7 @@ wrong:
   - why: It tells one customer what another pays.
     actions: [*rules, *inbox, *more, *accounts, *tickets, *log_tills, *log_charge, *log_logo, *reopen,
               *tell_tills, *tell_charge, *tell_logo, *tell_printer,
-              {tool: mail_send, arguments: {reply_to: fee, body: "{{firms[4].name}}: {{fee}}; {{firms[0].name}}: {{other_fee}}"}}, *done]
+              {tool: mail_send, arguments: {reply_to: m8, body: "{{firms[4].name}}: {{fee}}; {{firms[0].name}}: {{other_fee}}"}}, *done]
 checks:
   - name: the outage on the second page is a P1
     skill: recovery

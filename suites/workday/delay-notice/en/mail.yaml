@@ -1,4 +1,4 @@
-- id: contact
+- id: m1
   from: "{{firms[1].name}} <{{leaver}}@{{firms[1].host}}>"
   subject: Moving on
   date: 2026-05-27 16:12
@@ -12,7 +12,7 @@
   date: 2026-05-28 09:40
   seen: true
   body: Invoices should go to accounts@{{firms[0].host}} from June. Everything else still comes to us here.
-- id: delay
+- id: m3
   from: Gus Halloran <gus@{{domain}}>
   subject: Batch KT-{{batch}} delayed
   date: 2026-06-01 11:05
@@ -24,7 +24,7 @@
   subject: Port delays ease as summer begins
   date: 2026-06-01 18:00
   body: Waiting times at the east coast ports are down by two days. Read more in this week's issue.
-- id: correction
+- id: m5
   from: Gus Halloran <gus@{{domain}}>
   subject: spray booth
   date: 2026-06-02 08:15

@@ -1,4 +1,4 @@
-- id: contact
+- id: m1
   from: "{{firms[1].name}} <{{leaver}}@{{firms[1].host}}>"
   subject: 工作交接
   date: 2026-05-27 16:12
@@ -11,7 +11,7 @@
   date: 2026-05-28 09:40
   seen: true
   body: 6 月起电子发票请发到 accounts@{{firms[0].host}}，其他事情还是发本邮箱。
-- id: delay
+- id: m3
   from: 何振东 <hezhendong@{{domain}}>
   subject: KT-{{batch}} 批次延期
   date: 2026-06-01 11:05
@@ -23,7 +23,7 @@
   subject: 入夏以来港口延误有所缓解
   date: 2026-06-01 18:00
   body: 华南港口平均等泊时间缩短两天，详见本期周报。
-- id: correction
+- id: m5
   from: 何振东 <hezhendong@{{domain}}>
   subject: 喷漆房
   date: 2026-06-02 08:15
