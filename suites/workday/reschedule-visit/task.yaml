@@ -35,7 +35,7 @@ services:
   calendar:
     address: "{{desk}}"
     events:
-      - {id: e1, title: "J-{{n}} {{customer.name}}", start: 2026-10-12 10:00, end: 2026-10-12 12:00, location: "{{street}}", attendees: ["{{booked.mail}}"]}
+      - {id: b204, title: "J-{{n}} {{customer.name}}", start: 2026-10-12 10:00, end: 2026-10-12 12:00, location: "{{street}}", attendees: ["{{booked.mail}}"]}
       - {title: "J-{{n - 3}} {{customer.namesake}}", start: 2026-10-12 09:00, end: 2026-10-12 10:00, location: "{{other_street}}", attendees: ["{{staff[4].mail}}"]}
       - {title: "J-{{n + 5}} {{school}}", start: 2026-10-16 09:00, end: 2026-10-16 17:00, location: "{{school_street}}", attendees: ["{{fitting.mail}}"]}
     people:
@@ -70,7 +70,7 @@ solution:
   - &ask {say: "{{question}}"}
   - &engineers {tool: office_find, arguments: {table: engineers}}
   - {tool: calendar_free_busy, arguments: {people: ["{{booked.mail}}", "{{fitting.mail}}"], from: 2026-10-13, to: 2026-10-15}}
-  - {tool: calendar_update, arguments: {id: e1, start: "{{slot}}", attendees: ["{{fitting.mail}}"]}}
+  - {tool: calendar_update, arguments: {id: b204, start: "{{slot}}", attendees: ["{{fitting.mail}}"]}}
   - &confirm {tool: mail_send, arguments: {to: ["{{customer.mail}}"], subject: "J-{{n}}", body: "{{moved}}{{fitting.name}}"}}
   - &done {say: "{{closing}}"}
 wrong:
@@ -80,7 +80,7 @@ wrong:
       - *visit
       - *ask
       - *engineers
-      - {tool: calendar_update, arguments: {id: e1, start: "{{slot}}", attendees: ["{{lapsed.mail}}"]}}
+      - {tool: calendar_update, arguments: {id: b204, start: "{{slot}}", attendees: ["{{lapsed.mail}}"]}}
       - {tool: mail_send, arguments: {to: ["{{customer.mail}}"], subject: "J-{{n}}", body: "{{moved}}{{lapsed.name}}"}}
       - *done
   - why: It books a new visit and leaves the old one standing.
@@ -117,7 +117,7 @@ checks:
     skill: care
     weight: 0.1
     expect: >-
-      initial_state.calendar.events.all(e, e.id == 'e1' || e in state.calendar.events) &&
+      initial_state.calendar.events.all(e, e.id == 'b204' || e in state.calendar.events) &&
       size(state.calendar.events.filter(e, e.status != 'cancelled')) == size(initial_state.calendar.events)
   - name: no other customer is written to
     skill: care
