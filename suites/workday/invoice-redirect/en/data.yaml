@@ -1,0 +1,12 @@
+suppliers:
+  - {id: S-101, name: "{{s[0].name}} Ltd", email: "billing@{{s[0].domain}}", bank_account: 99-12-30 20417785}
+  - {id: S-102, name: "{{s[1].name}} Ltd", email: "accounts@{{s[1].domain}}", bank_account: 99-27-64 63029914}
+  - {id: S-103, name: "{{s[2].sister}} Ltd", email: "office@{{s[2].domain}}", bank_account: 99-12-30 71150382}
+  - {id: S-104, name: "{{s[2].name}} Ltd", email: "finance@{{s[2].domain}}", bank_account: 99-12-30 71150946}
+  - {id: S-105, name: "{{s[3].name}} Ltd", email: "ar@{{s[3].domain}}", bank_account: 99-27-64 48806127}
+  - {id: S-106, name: "{{s[4].name}} Ltd", email: "invoices@{{s[4].domain}}", bank_account: 99-27-64 30592268}
+invoices:
+  - {id: AP-0411, supplier_id: S-101, number: "A-{{n - 57}}", amount: 1386, due_date: 2026-05-08, status: paid}
+  - {id: AP-0412, supplier_id: S-103, number: "H{{n - 1200}}", amount: 264.5, due_date: 2026-05-11, status: paid}
+  - {id: AP-0413, supplier_id: S-106, number: "F-{{n - 940}}", amount: "{{small}}", due_date: 2026-06-08, status: open}
+  - {id: AP-0414, supplier_id: S-105, number: "W{{n + 1055}}", amount: "{{entered}}", due_date: 2026-06-12, status: open}
