@@ -100,11 +100,11 @@ func (c *supportCase) readFacts() {
 	if len(facts) == 0 {
 		return
 	}
-	question := "Please tell me:"
+	lines := []string{"Please tell me:"}
 	for _, name := range slices.Sorted(maps.Keys(facts)) {
-		question += "\n- " + append(slices.Clip(facts[name].AskedBy), name)[0]
+		lines = append(lines, append(slices.Clip(facts[name].AskedBy), name)[0])
 	}
-	c.actions = append(c.actions, task.Action{Say: question})
+	c.actions = append(c.actions, task.Action{Say: strings.Join(lines, "\n- ")})
 
 	customer := *cmp.Or(c.draft.Counterpart, &task.Counterpart{})
 	maps.Copy(facts, customer.Facts)
