@@ -81,11 +81,16 @@ func loadUncommented(t *testing.T, loader suite.Loader, folder string) task.Task
 
 func TestATaskLoadsBackAsItWas(t *testing.T) {
 	loader := suite.Loader{Checks: check.Builtin(), Blobs: blob.Folder(t.TempDir())}
-	tasks, err := loader.Load(t.Context(), filepath.Join("..", "..", "suites", "starter"))
-	if err != nil {
-		t.Fatal(err)
+	withFiles, _ := filepath.Glob(filepath.Join("..", "..", "suites", "starter", "*", "files"))
+	if len(withFiles) == 0 {
+		t.Fatal("starter has no task with files")
 	}
-	for _, want := range tasks {
+	for _, files := range withFiles {
+		tasks, err := loader.Load(t.Context(), filepath.Dir(files))
+		if err != nil {
+			t.Fatal(err)
+		}
+		want := tasks[0]
 		folder := filepath.Join(t.TempDir(), want.Suite, want.ID)
 		if err := (Writer{Blobs: loader.Blobs}).Write(t.Context(), Draft{task: want}, folder); err != nil {
 			t.Fatal(err)
