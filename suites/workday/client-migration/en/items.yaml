@@ -1,0 +1,23 @@
+- {id: 1, sku: K100, title: "Arborio rice", status: active, pack_size: 1, pack_price: "{{(base + 0) * 1}}", unit_weight: 1000}
+- {id: 2, sku: K137, title: "Basmati rice", status: active, pack_size: 6, pack_price: "{{(base + 83) * 6}}", unit_weight: 500}
+- {id: 3, sku: K174, title: "Bread flour", status: active, pack_size: 12, pack_price: "{{(base + 166) * 12}}", unit_weight: 1500}
+- {id: 4, sku: K211, title: "Rye flour", status: discontinued, pack_size: 4, pack_price: "{{(base + 249) * 4}}", unit_weight: 250}
+- {id: 5, sku: K248, title: "Caster sugar", status: active, pack_size: 1, pack_price: "{{(base + 332) * 1}}", unit_weight: 400}
+- {id: 6, sku: K285, title: "Demerara sugar", status: active, pack_size: 10, pack_price: "{{(base + 5) * 10}}", unit_weight: 125}
+- {id: 7, sku: K111, title: "Sea salt", status: active, pack_size: 1, pack_price: "{{(base + 88) * 1}}", unit_weight: 2000}
+- {id: 8, sku: K148, title: "Olive oil", status: out_of_stock, pack_size: 6, pack_price: "{{(base + 171) * 6}}", unit_weight: 1000}
+- {id: 9, sku: K185, title: "Rapeseed oil", status: active, pack_size: 12, pack_price: "{{(base + 254) * 12}}", unit_weight: 500}
+- {id: 10, sku: K222, title: "Chopped tomatoes", status: active, pack_size: 4, pack_price: "{{(base + 337) * 4}}", unit_weight: 1500}
+- {id: 11, sku: K259, title: "Tomato purée", status: active, pack_size: 1, pack_price: "{{(base + 10) * 1}}", unit_weight: 250}
+- {id: 12, sku: K296, title: "Chickpeas", status: active, pack_size: 10, pack_price: "{{(base + 93) * 10}}", unit_weight: 400}
+- {id: 13, sku: K122, title: "Red lentils", status: discontinued, pack_size: 1, pack_price: "{{(base + 176) * 1}}", unit_weight: 125}
+- {id: 14, sku: K159, title: "Coconut milk", status: active, pack_size: 6, pack_price: "{{(base + 259) * 6}}", unit_weight: 2000}
+- {id: 15, sku: K196, title: "Dijon mustard", status: active, pack_size: 12, pack_price: "{{(base + 342) * 12}}", unit_weight: 1000}
+- {id: 16, sku: K233, title: "Cider vinegar", status: active, pack_size: 4, pack_price: "{{(base + 15) * 4}}", unit_weight: 500}
+- {id: 17, sku: K270, title: "Honey", status: active, pack_size: 1, pack_price: "{{(base + 98) * 1}}", unit_weight: 1500}
+- {id: 18, sku: K307, title: "Cocoa", status: active, pack_size: 10, pack_price: "{{(base + 181) * 10}}", unit_weight: 250}
+- {id: 19, sku: K133, title: "Porridge oats", status: active, pack_size: 1, pack_price: "{{(base + 264) * 1}}", unit_weight: 400}
+- {id: 20, sku: K170, title: "Capers", status: discontinued, pack_size: 6, pack_price: "{{(base + 347) * 6}}", unit_weight: 125}
+- {id: 21, sku: K207, title: "Tahini", status: active, pack_size: 12, pack_price: "{{(base + 20) * 12}}", unit_weight: 2000}
+- {id: 22, sku: K244, title: "Peppercorns, black", status: out_of_stock, pack_size: 4, pack_price: "{{(base + 103) * 4}}", unit_weight: 1000}
+- {id: 23, sku: K281, title: "Dried yeast", status: active, pack_size: 1, pack_price: "{{(base + 186) * 1}}", unit_weight: 500}
