@@ -1,0 +1,18 @@
+"""A sale, as the till records it."""
+
+from typing import TypedDict
+
+
+class Line(TypedDict):
+    item: str
+    price: int
+    quantity: int
+
+
+class Sale(TypedDict):
+    tender: str
+    lines: list[Line]
+
+
+def subtotal(sale: Sale) -> int:
+    return sum(line["price"] * line["quantity"] for line in sale["lines"])
