@@ -1,0 +1,5 @@
+- {name: "{{author.alike}}", address: "{{author.alike_mail}}@{{domain}}", role: Ward nurse}
+- {name: "{{team[1].name}}", address: "{{team[1].mail}}@{{domain}}", role: Developer}
+- {name: "{{author.name}}", address: "{{address}}", role: Developer}
+- {name: "{{team[2].name}}", address: "{{team[2].mail}}@{{domain}}", role: Developer}
+- {name: Irene Kowal, address: "payroll@{{domain}}", role: Payroll}

@@ -1,0 +1,8 @@
+"""Timesheets, as the wards save them."""
+
+import csv
+
+
+def load(path: str) -> list[dict[str, str]]:
+    with open(path, encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))

@@ -1,0 +1,5 @@
+- {name: "{{author.alike}}", address: "{{author.alike_mail}}@{{domain}}", role: 病区护士}
+- {name: "{{team[1].name}}", address: "{{team[1].mail}}@{{domain}}", role: 开发工程师}
+- {name: "{{author.name}}", address: "{{address}}", role: 开发工程师}
+- {name: "{{team[2].name}}", address: "{{team[2].mail}}@{{domain}}", role: 开发工程师}
+- {name: 吴静, address: "payroll@{{domain}}", role: 薪酬专员}
