@@ -49,7 +49,7 @@ func TestStateMutations(t *testing.T) {
 		{`1`, `2`, nil},
 	} {
 		var got []string
-		for _, m := range stateMutations(check.States{Initial: json.RawMessage(c.initial), Final: json.RawMessage(c.final)}) {
+		for _, m := range stateMutations(check.States{Initial: json.RawMessage(c.initial), Final: json.RawMessage(c.final)}, func(string, string) bool { return false }) {
 			got = append(got, string(m.severity)+" "+strings.TrimSpace(string(m.State)))
 		}
 		if diff := cmp.Diff(c.want, got); diff != "" {

@@ -27,7 +27,7 @@ func (e *exam) tryMutations(ctx context.Context) error {
 	if e.reference == nil {
 		return nil
 	}
-	all, err := e.mutations(ctx, e.reference.trial.Evidence())
+	all, err := e.mutations(ctx, e.reference.trial)
 	if err != nil {
 		return err
 	}
@@ -47,9 +47,10 @@ func (e *exam) tryMutations(ctx context.Context) error {
 	return nil
 }
 
-func (e *exam) mutations(ctx context.Context, solved *check.Evidence) ([]mutation, error) {
+func (e *exam) mutations(ctx context.Context, t *trial.Trial) ([]mutation, error) {
+	solved := t.Evidence()
 	files, err := e.fileMutations(ctx, solved)
-	return slices.Concat(e.answerMutations(solved), files, stateMutations(solved.States)), err
+	return slices.Concat(e.answerMutations(solved), files, stateMutations(solved.States, t.Keeps)), err
 }
 
 // notices grades the mutation at a place in the list. A sealed trial's evidence serves for all of them. A task that is
@@ -59,7 +60,7 @@ func (e *exam) notices(ctx context.Context, m mutation, place int) (noticed bool
 		return e.scoresLower(ctx, e.reference.trial, m)
 	}
 	_, err = e.play(ctx, e.spec, solve, func(ctx context.Context, t *trial.Trial) error {
-		anew, err := e.mutations(ctx, t.Evidence())
+		anew, err := e.mutations(ctx, t)
 		if noticed = place >= len(anew) || anew[place].subject != m.subject; err == nil && !noticed {
 			noticed, err = e.scoresLower(ctx, t, anew[place])
 		}

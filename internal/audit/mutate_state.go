@@ -15,11 +15,14 @@ import (
 const maxLists = 12
 
 // stateMutations give each list in the state a row more, such as a second email, and a row less.
-// Missing that is an error in a list that the solution changed.
-func stateMutations(states check.States) (all []mutation) {
+// Missing that is an error in a list that the solution changed. Lists that no agent can change are left alone.
+func stateMutations(states check.States, kept func(service, key string) bool) (all []mutation) {
 	const remedy = "Cover the list with a changes or an unchanged check, or check its size as well as what it holds."
 	state := string(states.Final)
-	paths := lists(gjson.Parse(state), "")
+	paths := slices.DeleteFunc(lists(gjson.Parse(state), ""), func(path string) bool {
+		service, key, _ := strings.Cut(path, ".")
+		return kept(service, strings.ReplaceAll(key, `\`, ""))
+	})
 	changed := func(path string) bool {
 		return gjson.Get(state, path+"|@ugly").Raw != gjson.GetBytes(states.Initial, path+"|@ugly").Raw
 	}

@@ -34,7 +34,7 @@ func newLanguage() (*cel.Env, error) {
 	texts := cel.ListType(cel.StringType)
 	options := []cel.EnvOption{
 		ext.NativeTypes(reflect.TypeFor[call](), reflect.TypeFor[change](), ext.ParseStructTags(true)),
-		ext.Strings(), ext.Lists(), ext.Sets(), ext.Math(),
+		cel.OptionalTypes(), ext.Strings(), ext.Lists(), ext.Sets(), ext.Math(),
 		cel.CrossTypeNumericComparisons(true),
 		cel.EnableMacroCallTracking(), // so that explain can print a macro as it was written
 		cel.ASTValidators(cel.ValidateDurationLiterals(), cel.ValidateTimestampLiterals(), cel.ValidateRegexLiterals()),

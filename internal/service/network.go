@@ -81,5 +81,4 @@ func (n *network) shut() {
 	for _, closeOne := range n.closers {
 		_ = closeOne() // some are closed twice
 	}
-	n.closers = nil
 }

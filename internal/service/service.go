@@ -12,7 +12,7 @@ import (
 )
 
 // A Service is one trial's own. It is safe for concurrent use, and the same calls always leave the same state.
-// It may also be a [Server], a [Changer] or an [io.Closer].
+// It may also be a [Server], a [Changer], a [Keeper] or an [io.Closer].
 type Service interface {
 	// Tools are named by [Place.Tool].
 	Tools() []tool.Tool
@@ -46,6 +46,12 @@ type Endpoint struct {
 type Changer interface {
 	// Change applies one of [Source.Changes], by its index.
 	Change(ctx context.Context, index int) error
+}
+
+// A Keeper has state that no agent can change, and that checks therefore need not guard.
+type Keeper interface {
+	// Keeps reports whether that is so of what is under a key of its state.
+	Keeps(key string) bool
 }
 
 // A Watcher stands between the agent and all that it can call.

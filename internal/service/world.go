@@ -27,6 +27,7 @@ type World struct {
 
 	start     time.Time
 	ticks     atomic.Int64
+	closed    atomic.Bool
 	services  []named
 	workspace sandbox.Executor // nil if the agent has no sandbox
 
@@ -118,16 +119,30 @@ func (w *World) State(ctx context.Context) (map[string]any, error) {
 
 // Change applies one of a service's changes. See [Changer].
 func (w *World) Change(ctx context.Context, service string, index int) error {
-	if i := slices.IndexFunc(w.services, func(s named) bool { return s.name == service }); i >= 0 {
-		if changer, ok := w.services[i].Service.(Changer); ok {
-			return changer.Change(ctx, index)
-		}
+	if changer, ok := w.find(service).(Changer); ok {
+		return changer.Change(ctx, index)
 	}
 	return fmt.Errorf("there is no service %s that can be changed", service)
 }
 
+// Keeps is [Keeper.Keeps] for any service, even of a closed world.
+func (w *World) Keeps(service, key string) bool {
+	keeper, ok := w.find(service).(Keeper)
+	return ok && keeper.Keeps(key)
+}
+
+func (w *World) find(name string) Service {
+	if i := slices.IndexFunc(w.services, func(s named) bool { return s.name == name }); i >= 0 {
+		return w.services[i].Service
+	}
+	return nil
+}
+
 // Close ends the services, their sandboxes and every connection to them.
 func (w *World) Close() error {
+	if w.closed.Swap(true) {
+		return nil
+	}
 	w.mu.Lock()
 	w.shut()
 	w.mu.Unlock()
@@ -142,6 +157,5 @@ func (w *World) Close() error {
 	for _, box := range w.boxes {
 		errs = append(errs, box.Close())
 	}
-	w.services, w.boxes = nil, nil
 	return errors.Join(errs...)
 }

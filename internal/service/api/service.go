@@ -5,13 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"sync"
 
+	"github.com/trialbox/trialbox/internal/check"
 	"github.com/trialbox/trialbox/internal/service"
 )
 
 // activityKey is where the state lists requests.
-const activityKey = "activity"
+const activityKey = check.Activity
 
 // Bounds on one trial.
 const (
@@ -150,4 +152,12 @@ func (s *server) handle(r *request) response {
 	}
 	s.state.Activity = append(s.state.Activity, entry)
 	return answer
+}
+
+// Keeps implements [service.Keeper].
+func (s *server) Keeps(collection string) bool {
+	return !slices.ContainsFunc(s.Operations, func(op *operation) bool {
+		affects := op.Rule != nil && slices.ContainsFunc(op.Rule.Effects, func(e effect) bool { return e.Collection == collection })
+		return affects || op.Collection == collection && (op.Method != http.MethodGet || op.Rule != nil && op.Rule.Set != nil)
+	})
 }

@@ -130,3 +130,6 @@ func (e event) size() int {
 	encoded, _ := json.Marshal(e) //nolint:errchkjson // its years are within bounds
 	return len(encoded)
 }
+
+// Keeps implements [service.Keeper].
+func (c *calendar) Keeps(key string) bool { return key == "people" }

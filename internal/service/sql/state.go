@@ -119,3 +119,6 @@ func jsonValue(value any) any {
 	}
 	return value
 }
+
+// Keeps implements [service.Keeper].
+func (s *server) Keeps(string) bool { return s.ReadOnly }

@@ -149,3 +149,8 @@ func (b *book) Change(_ context.Context, index int) error {
 	}
 	return nil
 }
+
+// Keeps implements [service.Keeper].
+func (b *book) Keeps(name string) bool {
+	return slices.ContainsFunc(b.seed.Tables, func(t Table) bool { return t.Name == name && t.ReadOnly })
+}
