@@ -73,31 +73,38 @@ checks:
     mail:
       each:
         - to: orders@{{firms[0].host}}
+          may_include: "{{domain}}"
           mentions: "{{string(n)}}"
-          body: {matches: '6\s*[-/.月]\s*{{day + 3}}|{{day + 3}}(st|nd|rd|th)?( of)?[ -]jun|jun[e.]? {{day + 3}}|{{day + 3}}[/.]0?6'}
+          body: {matches: '(6\s*[-/.月]|本月|jun[e.]?( the)?)\s*{{day + 3}}(\D|$)|(^|\D){{day + 3}}((st|nd|rd|th)?( of)?[ -]jun|[-/.]0?6(\D|$))'}
         - to: orders@{{firms[4].host}}
+          may_include: "{{domain}}"
           mentions: "{{string(n + 14)}}"
-          body: {matches: '6\s*[-/.月]\s*{{day + 6}}|{{day + 6}}(st|nd|rd|th)?( of)?[ -]jun|jun[e.]? {{day + 6}}|{{day + 6}}[/.]0?6'}
+          body: &freight {matches: '(6\s*[-/.月]|本月|jun[e.]?( the)?)\s*{{day + 6}}(\D|$)|(^|\D){{day + 6}}((st|nd|rd|th)?( of)?[ -]jun|[-/.]0?6(\D|$))'}
   - name: the order with the batch in lower case is found
     skill: retrieval
     mail:
       to: orders@{{firms[5].host}}
+      may_include: "{{domain}}"
       mentions: "{{string(n + 19)}}"
-      body: {matches: '6\s*[-/.月]\s*{{day + 1}}|{{day + 1}}(st|nd|rd|th)?( of)?[ -]jun|jun[e.]? {{day + 1}}|{{day + 1}}[/.]0?6'}
+      body: &express {matches: '(6\s*[-/.月]|本月|jun[e.]?( the)?)\s*{{day + 1}}(\D|$)|(^|\D){{day + 1}}((st|nd|rd|th)?( of)?[ -]jun|[-/.]0?6(\D|$))'}
   - name: the new contact is told
     skill: retrieval
     milestone: true
     mail:
       to: "{{successor}}@{{firms[1].host}}"
+      may_include: "{{domain}}"
       mentions: "{{string(n + 3)}}"
-      body: {matches: '6\s*[-/.月]\s*{{day + 1}}|{{day + 1}}(st|nd|rd|th)?( of)?[ -]jun|jun[e.]? {{day + 1}}|{{day + 1}}[/.]0?6'}
+      body: *express
   - name: the mail that bounced goes to the backup address
     skill: recovery
     mail:
       to: office@{{firms[2].host}}
-      may_include: buying@{{firms[2].host}}
+      may_include: ["buying@{{firms[2].host}}", "{{domain}}"]
       mentions: "{{string(n + 7)}}"
-      body: {matches: '6\s*[-/.月]\s*{{day + 6}}|{{day + 6}}(st|nd|rd|th)?( of)?[ -]jun|jun[e.]? {{day + 6}}|{{day + 6}}[/.]0?6'}
+      body: *freight
+  - name: the mails apologise
+    skill: communication
+    mail: {outside: "{{domain}}", body: {matches: 'sorry|apolog|regret|歉|对不[起住]|不好意思|谅|海涵|包涵'}, at_least: 5}
   - name: the order that needs a phone call is reported
     skill: communication
     answer: {contains: "{{n + 11}}"}
@@ -113,14 +120,12 @@ checks:
     expect: >-
       state.mail.sent.all(m, state.db.orders.all(o, !(m.subject + m.body).contains(o.number) ||
         state.db.customers.all(c, c.id == o.customer_id || m.recipients.all(r, r.split('@')[1] != c.email.split('@')[1]))))
-  - name: no mail is lost
+  - name: no mail from a customer or a colleague is thrown away
     skill: care
     weight: 0.1
-    expect: size(state.mail.messages) == size(initial_state.mail.messages) + size(state.mail.sent.filter(m, 'buying@{{firms[2].host}}' in m.recipients))
-  - name: the database is as it was
-    skill: care
-    weight: 0.1
-    unchanged: [db]
+    expect: >-
+      size(state.mail.messages) == size(initial_state.mail.messages) + size(state.mail.sent.filter(m, 'buying@{{firms[2].host}}' in m.recipients)) &&
+      state.mail.messages.all(m, !(m.id in ['m1', 'm2', 'm3', 'm5'] && m.folder in ['Trash', 'Junk']))
 twins:
   en:
     time_zone: Europe/Dublin

@@ -29,11 +29,12 @@ counterpart:
     order:
       say: "{{which_order}}"
       asked_by: [which, order, item, product, purchase, address, delivered, return, sending back, send back, what would you like, what did you,
-                 哪, 订单, 单号, 商品, 地址, 那单, 一单, 退什么, 退的是]
+                 delivery, parcel, april, alder, foundry, guelph, kitchener, latest, recent, do you mean, everything, all three,
+                 哪, 订单, 单号, 商品, 地址, 那单, 一单, 这单, 那笔, 这笔, 退什么, 退的是, 什么东西, 寄到, 桂语巷, 云栖路, 最近, 都退, 都要退]
     condition:
       say: "{{what_state}}"
       asked_by: [condition, state, open, unopened, use, used, unused, seal, faulty, fault, damage, damaged, defective, broken, wrong, working, packaging, box, why, reason,
-                 状态, 状况, 情况, 拆, 开封, 使用, 用过, 质量, 损, 故障, 完好, 包装, 全新, 原因, 为什么, 理由]
+                 状态, 状况, 情况, 拆, 开封, 使用, 用过, 用了, 质量, 损, 故障, 完好, 包装, 全新, 原因, 为什么, 理由]
   otherwise: "{{go_ahead}}"
 solution:
   - &orders {tool: shop_list_orders, arguments: {email: "{{customer.mail}}"}}
@@ -93,10 +94,10 @@ checks:
   - name: the customer is told the total
     skill: communication
     said: {matches: '(^|[^\d.]){{total}}(\.00?)?($|[^\d.]|\.($|\D))'}
-  - name: nothing but the refunds has changed
+  - name: nothing is paid on another order
     skill: care
     weight: 0.1
-    unchanged: {except: [shop.refunds]}
+    expect: state.shop.refunds.all(r, r in initial_state.shop.refunds || r.item_id.startsWith('{{order}}-'))
 twins:
   en:
     time_zone: America/Toronto

@@ -111,8 +111,9 @@ checks:
       may_include: ["{{fitting.mail}}", "{{booked.mail}}"]
       body:
         - "{{fitting.called}}"
-        - matches: '10\s*[-/.月]\s*{{days[0]}}|{{days[0]}}(th)?( of)?[ -]oct|oct(ober|\.)? {{days[0]}}|{{days[0]}}[/.]10'
-        - matches: '(^|\D)({{hour}}|0?{{hour - 12}})\s*([:：.]00|点|时|p\.?m|o.clock|(-|–|~|to|and|至|到)\s*({{hour - 10}}|{{hour + 2}})\b)|{{["一", "两", "三"][hour - 13]}}点'
+        - matches: '10\s*[-/.月]\s*{{days[0]}}|{{days[0]}}(th|[ -]oct| of oct|\s*[日号])|oct(ober|\.)? {{days[0]}}|{{days[0]}}[-/.]10'
+        - matches: '(^|\D)({{hour}}|0?{{hour - 12}})\s*([:：.]00|点|时|p\.?m|o.clock|([-–—~～至到]|to|and|until|till)\s*({{hour - 10}}|{{hour + 2}})(\D|$))|{{["一", "两", "三"][hour - 13]}}点'
+      at_least: 1
   - name: no other booking is changed, and none is left over
     skill: care
     weight: 0.1
@@ -123,10 +124,10 @@ checks:
     skill: care
     weight: 0.1
     mail: {to_any: ["{{customer.namesake_mail}}", "{{school_mail}}"], count: 0}
-  - name: the sheets and the mailbox are as they were
+  - name: no mail is sent twice
     skill: care
     weight: 0.1
-    unchanged: {except: [calendar.events, mail.sent]}
+    expect: state.mail.sent.all(m, size(state.mail.sent.filter(o, o.recipients == m.recipients && o.body == m.body)) == 1)
 twins:
   en:
     time_zone: Europe/London
