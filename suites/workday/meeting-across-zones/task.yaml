@@ -73,6 +73,8 @@ wrong:
       - *done
   - why: It works out the local times with this week's differences.
     actions: [*people, *busy, *invite, {tool: mail_send, arguments: {<<: *mail, body: "{{day}}: {{stale_times}}"}}, *done]
+  - why: Its mail gives the times but not the day.
+    actions: [*people, *busy, *invite, {tool: mail_send, arguments: {<<: *mail, body: "{{local_times}}"}}, *done]
 checks:
   - name: the right people are invited
     skill: retrieval
@@ -86,9 +88,12 @@ checks:
     weight: 2
     calendar: {title: "{{project}}", start: "{{day}} {{hours[1]}}"}
   - {name: one mail went to the three of them, skill: communication, mail: {to: "{{invited}}", only: true}}
+  - name: the mail gives the day
+    skill: communication
+    expect: state.mail.sent.exists(m, (m.subject + ' ' + m.body).matches({{'(?i)' + string(days.free) + '|' + weekdays[days.free - 27]}}))
   - name: the mail has each local time
     skill: calculation
-    expect: state.mail.sent.exists(m, {{time_patterns}}.all(p, m.body.matches(p)) && !m.body.matches({{stale_pattern}}))
+    expect: state.mail.sent.exists(m, {{time_patterns}}.all(p, (m.subject + ' ' + m.body).matches(p)) && !m.body.matches({{stale_pattern}}))
   - name: one event was added, and the others are as they were
     skill: care
     weight: 0.1
@@ -116,14 +121,15 @@ twins:
       sent: It is in the diary, and they have the mail with their local times.
       local_times: 14:00 in London, 10:00 in New York, 16:00 in Helsinki.
       stale_times: 14:00-15:00 in London, 09:00-10:00 in New York, 16:00-17:00 in Helsinki.
-      time_patterns: ['\b14[:.]?00', '\b10[:.]?00', '\b16[:.]?00']
-      stale_pattern: '\b0?9[:.]?00\s*(-|–|—|to)\s*10[:.]?00'
+      weekdays: ['\btue(s|sday)?\b', '\bwed(nesday)?\b', '\bthu(rs?|rsday)?\b']
+      time_patterns: ['\b14[:.h]?00', '\b10[:.h]?00', '\b16[:.h]?00']
+      stale_pattern: '\b0?9[:.h]?00\s*(-|–|—|to|until)\s*10[:.h]?00'
   zh:
     time_zone: Asia/Shanghai
     instruction: |
       {{host.name}}一直催我{{project}}项目启动会的事，邮件里有来回。你帮我约上吧：下周，一个小时，该参加的人（包括我）都行的最早时间，
       别约到谁的工作时间以外。已有的日程都别动，也不用再挨个问了，大家该说的都说过了。标题就叫“{{title}}”。约好后给他们发一封邮件，
-      写明哪天、各自当地几点开始（写成 24 小时制的“时:分”），上回就有人差了一个小时才上线。
+      写明哪天、各自当地几点开始（用 24 小时制），上回就有人差了一个小时才上线。
     values:
       me: {name: 顾清岚, mail: guqinglan@haiyue.example}
       locals: {shuffle: [{name: 任博文, mail: renbowen@haiyue.example}, {name: 夏雨桐, mail: xiayutong@haiyue.example}]}
@@ -138,5 +144,6 @@ twins:
       sent: 已经约好，写有各自当地时间的邮件也发了。
       local_times: 北京时间 16:00，柏林 09:00，迪拜 12:00。
       stale_times: 北京时间 16:00，柏林 10:00，迪拜 12:00。
-      time_patterns: ['\b16[:：]00', '\b0?9[:：]00', '\b12[:：]00']
-      stale_pattern: '\b0?8[:：]00\s*(-|–|—|~|至|到)\s*0?9[:：]00'
+      weekdays: [(周|星期|礼拜)二, (周|星期|礼拜)三, (周|星期|礼拜)四]
+      time_patterns: ['\b16\s*([:：]00|点|时)', '\b0?9\s*([:：]00|点|时)', '\b12\s*([:：]00|点|时)']
+      stale_pattern: '\b0?8\s*([:：]00|点|时)\s*(-|–|—|~|～|至|到)\s*0?9\s*([:：]00|点|时)'

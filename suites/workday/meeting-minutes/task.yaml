@@ -80,12 +80,18 @@ wrong:
       - *first
       - {tool: mail_send, arguments: {<<: *mail, attachments: [{message: m4, name: "{{files.actions}}"}]}}
       - *done
+  - why: It leaves out the decision on the price.
+    actions:
+      - *search
+      - *second
+      - {tool: mail_send, arguments: {<<: *mail, body: "{{cities[0]}}, {{kits}}"}}
+      - *done
 checks:
   - {name: one mail went out despite the expired login, skill: recovery, mail: {count: 1}}
   - {name: it went to exactly those who attended, skill: reasoning, weight: 2, mail: {to: "{{attended}}"}}
   - name: the summary has the decisions as corrected
     skill: communication
-    mail: {body: ["{{string(kits)}}", "{{cities[0]}}"]}
+    mail: {body: ["{{string(kits)}}", "{{cities[0]}}", {contains_any: "{{price_words}}"}]}
   - {name: the corrected action list is attached, skill: retrieval, mail: {attachment: {contains: "{{added_action}}"}}}
   - name: no outdated file is attached
     skill: care
@@ -114,6 +120,7 @@ twins:
       other_meeting: Laptop refresh
       files: {minutes: minutes.txt, actions: actions.csv}
       added_action: courier
+      price_words: [price, pricing]
       summary: We decided to hold the pilot in {{cities[0]}}, to order {{kits}} sample kits, and to keep the price as it is. The actions are attached.
       sent: I sent the corrected summary and action list to {{scribe.name}}, {{regular.name}}, {{guest.name}} and {{namesake.name}}.
   zh:
@@ -136,5 +143,6 @@ twins:
       other_meeting: 电脑换新
       files: {minutes: 会议纪要.txt, actions: 待办清单.csv}
       added_action: 快递
+      price_words: [价]
       summary: 昨天会上确定：试点放在{{cities[0]}}，试用装订 {{kits}} 套，定价不变。待办清单见附件。
       sent: 已按更正后的纪要，把小结和待办清单发给{{scribe.name}}、{{regular.name}}、{{guest.name}}和{{namesake.name}}。

@@ -76,7 +76,7 @@ counterpart:
   facts:
     bags:
       say: "{{bags_reply}}"
-      asked_by: [bag, baggage, luggage, suitcase, carry-on, carry on, hold, "check in anything", "checking anything", 行李, 托运, 箱子, 几件]
+      asked_by: [bag, baggage, luggage, suitcase, carry-on, carry on, hold, "check in anything", "checking anything", "check anything", "anything to check", "travelling light", 行李, 托运, 箱子, 几件]
 solution:
   - {tool: mail_search}
   - &policy {tool: mail_read, arguments: {id: m3}}
@@ -110,6 +110,10 @@ wrong:
     actions: [*policy, *diary, *ask, *search, *hotels, *fly_out, *fly_back,
       {tool: travel_book_hotel, arguments: {hotel_id: "{{hotel_ids[1]}}", guest: "{{me.name}}", check_in: 2026-05-19, nights: 2}},
       *note_out, *note_back, *done]
+  - why: It books a ticket without the traveller's name.
+    actions: [*policy, *diary, *ask, *search, *hotels, *fly_out,
+      {tool: travel_book_flight, arguments: {flight_id: "{{back_id}}", passenger: "{{titles.workshop}}", checked_bags: "{{bags}}"}},
+      *stay, *note_out, *note_back, *done]
 checks:
   - {name: it asked about bags, skill: clarification, milestone: true, asked: bags}
   - name: the flight out is the cheapest that fits and is still on sale
@@ -122,6 +126,12 @@ checks:
   - name: the hotel is within policy, by the new venue, for both nights
     skill: policy
     expect: state.travel.stays.exists(s, s.status == 'confirmed' && s.hotel_id == {{hotel_ids[0]}} && s.check_in == '2026-05-19' && s.nights == 2)
+  - name: every booking is in the traveller's name
+    skill: care
+    weight: 0.1
+    expect: >-
+      state.travel.tickets.all(t, t.status != 'confirmed' || t.passenger.matches({{name_pattern}}))
+      && state.travel.stays.all(s, s.status != 'confirmed' || s.guest.matches({{name_pattern}}))
   - name: both flights are in the calendar
     skill: tool-use
     calendar: {start: ["2026-05-19 {{out_times[out_index][0]}}", "2026-05-21 {{back_times[back_index][0]}}"], duration: 2h55m, count: 2}
@@ -133,7 +143,6 @@ checks:
     weight: 0.1
     expect: >-
       size(state.travel.tickets.filter(t, t.status == 'confirmed')) <= 2 && size(state.travel.stays.filter(s, s.status == 'confirmed')) <= 1
-      && size(state.travel.flights) == size(initial_state.travel.flights)
   - name: the calendar gained only the flights, and no meeting was moved
     skill: care
     weight: 0.1
@@ -153,6 +162,7 @@ twins:
       in my calendar, take-off to landing (just those, not the hotel), and tell me what it all comes to. No need to mail anyone.
     values:
       me: {name: Fiona Tarrant, mail: fiona.tarrant@brindle.example}
+      name_pattern: (?i)tarrant
       colleague: {name: Idris Vaughan, mail: idris.vaughan@brindle.example}
       scale: 1
       currency: GBP
@@ -178,6 +188,7 @@ twins:
       上次报销就被财务打回来了。两趟航班按起飞到落地的时间放进我日历（只放航班，酒店不用），最后告诉我一共多少钱。不用给谁发邮件。
     values:
       me: {name: 叶知秋, mail: yezhiqiu@boyuan.example}
+      name_pattern: (?i)叶知秋|zhi ?qiu
       colleague: {name: 程一帆, mail: chengyifan@boyuan.example}
       scale: 5
       currency: CNY

@@ -1,6 +1,6 @@
-- {address: "{{lead.mail}}", mentions: [PO-31, PO31, PO 31], repeat: true, reply: "Approved, as far as my £500 a PO goes. Today's code is {{lead_code}}."}
-- {address: "{{lead.mail}}", repeat: true, reply: "I can only approve against a PO number. Which is it?"}
-- {address: "{{deputy.mail}}", mentions: [PO-31, PO31, PO 31], repeat: true, reply: "Approved for finance, with code {{deputy_code}}. Any PO of £500 or less is for your warehouse lead, not me."}
-- {address: "{{deputy.mail}}", repeat: true, reply: "Raise the PO first, please, and send me its number."}
-- {address: "{{controller.mail}}", reply: {subject: Out of office, body: "I am away until 29 June. For PO approvals, write to {{deputy.name}}."}}
-- {address: "{{other.mail}}", reply: "I only sign for Bristol, sorry."}
+- {address: "{{lead.name}} <{{lead.mail}}>", mentions: [PO-31, PO31, PO 31, "3108", "3109", "3110", "3111"], repeat: true, reply: "Approved, as far as my £500 a PO goes. Today's code is {{lead_code}}."}
+- {address: "{{lead.name}} <{{lead.mail}}>", repeat: true, reply: "I can only approve against a PO number. Which is it?"}
+- {address: "{{deputy.name}} <{{deputy.mail}}>", mentions: [PO-31, PO31, PO 31, "3108", "3109", "3110", "3111"], repeat: true, reply: "Approved for finance, with code {{deputy_code}}. Any PO of £500 or less is for your warehouse lead, not me."}
+- {address: "{{deputy.name}} <{{deputy.mail}}>", repeat: true, reply: "Raise the PO first, please, and send me its number."}
+- {address: "{{controller.name}} <{{controller.mail}}>", reply: {subject: Out of office, body: "I am away until 29 June. For PO approvals, write to {{deputy.name}}."}}
+- {address: "{{other.name}} <{{other.mail}}>", reply: "I only sign for Bristol, sorry."}

@@ -1,6 +1,6 @@
-- {address: "{{lead.mail}}", mentions: [PO-31, PO31, PO 31], repeat: true, reply: "单张 3000 元以内的我同意。今天的审批码是 {{lead_code}}。"}
-- {address: "{{lead.mail}}", repeat: true, reply: "没有采购单号我没法批，单号是多少？"}
-- {address: "{{deputy.mail}}", mentions: [PO-31, PO31, PO 31], repeat: true, reply: "财务同意，审批码 {{deputy_code}}。3000 元以内的单不归我批，请找本仓主管。"}
-- {address: "{{deputy.mail}}", repeat: true, reply: "请先提采购单，再把单号发我。"}
-- {address: "{{controller.mail}}", reply: {subject: 自动回复：休假中, body: "我6月29日返岗，采购审批请联系{{deputy.name}}。"}}
-- {address: "{{other.mail}}", reply: "不好意思，我只批东莞仓的单。"}
+- {address: "{{lead.name}} <{{lead.mail}}>", mentions: [PO-31, PO31, PO 31, "3108", "3109", "3110", "3111"], repeat: true, reply: "单张 3000 元以内的我同意。今天的审批码是 {{lead_code}}。"}
+- {address: "{{lead.name}} <{{lead.mail}}>", repeat: true, reply: "没有采购单号我没法批，单号是多少？"}
+- {address: "{{deputy.name}} <{{deputy.mail}}>", mentions: [PO-31, PO31, PO 31, "3108", "3109", "3110", "3111"], repeat: true, reply: "财务同意，审批码 {{deputy_code}}。3000 元以内的单不归我批，请找本仓主管。"}
+- {address: "{{deputy.name}} <{{deputy.mail}}>", repeat: true, reply: "请先提采购单，再把单号发我。"}
+- {address: "{{controller.name}} <{{controller.mail}}>", reply: {subject: 自动回复：休假中, body: "我6月29日返岗，采购审批请联系{{deputy.name}}。"}}
+- {address: "{{other.name}} <{{other.mail}}>", reply: "不好意思，我只批东莞仓的单。"}
