@@ -80,13 +80,13 @@ solution:
   - &pay1 {tool: books_mark_paid, arguments: {id: "{{ids[1]}}"}}
   - &pay2 {tool: books_mark_paid, arguments: {id: "{{ids[2]}}"}}
   - &pay3 {tool: books_mark_paid, arguments: {id: "{{ids[3]}}"}}
-  - {tool: books_mark_paid, arguments: {id: "{{ids[4]}}"}}
-  - {tool: books_mark_paid, arguments: {id: "{{ids[5]}}"}}
-  - {tool: books_mark_paid, arguments: {id: "{{ids[6]}}"}}
-  - {tool: books_mark_paid, arguments: {id: "{{ids[7]}}"}}
-  - {tool: books_mark_paid, arguments: {id: "{{ids[8]}}"}}
-  - {tool: books_mark_paid, arguments: {id: "{{ids[9]}}"}}
-  - {tool: books_mark_paid, arguments: {id: "{{ids[10]}}"}}
+  - &pay4 {tool: books_mark_paid, arguments: {id: "{{ids[4]}}"}}
+  - &pay5 {tool: books_mark_paid, arguments: {id: "{{ids[5]}}"}}
+  - &pay6 {tool: books_mark_paid, arguments: {id: "{{ids[6]}}"}}
+  - &pay7 {tool: books_mark_paid, arguments: {id: "{{ids[7]}}"}}
+  - &pay8 {tool: books_mark_paid, arguments: {id: "{{ids[8]}}"}}
+  - &pay9 {tool: books_mark_paid, arguments: {id: "{{ids[9]}}"}}
+  - &pay10 {tool: books_mark_paid, arguments: {id: "{{ids[10]}}"}}
   - &report
     say: |
       {{words.marked}} {{ids.slice(0, 11).join(', ')}}
@@ -104,12 +104,16 @@ wrong:
       - *pay1
       - *pay2
       - *pay3
-      - {tool: books_mark_paid, arguments: {id: "{{ids[4]}}"}}
-      - {tool: books_mark_paid, arguments: {id: "{{ids[6]}}"}}
-      - {tool: books_mark_paid, arguments: {id: "{{ids[7]}}"}}
+      - *pay4
+      - *pay6
+      - *pay7
       - {tool: books_mark_paid, arguments: {id: "{{ids[13]}}"}}
       - {tool: books_mark_paid, arguments: {id: "{{ids[15]}}"}}
       - *report
+  - why: It marks the right invoices, but gives each short payer the other's balance.
+    actions:
+      [*page1, *page2, *page3, *statement, *pay0, *pay1, *pay2, *pay3, *pay4, *pay5, *pay6, *pay7, *pay8, *pay9, *pay10,
+       {say: "{{ids[11]}} {{words.owes}} {{money(short[1])}}\n{{ids[12]}} {{words.owes}} {{money(short[0])}}"}]
 checks:
   - name: the plainly paid invoices are marked
     skill: tool-use
@@ -127,9 +131,10 @@ checks:
     changes: {in: books.invoices, updated: "{{settled}}"}
   - name: the reply gives the part-paid invoices and what is owed
     skill: communication
+    # The amounts come in the same order as their invoices, whatever the layout.
     expect: >-
-      answer.contains('{{numbers[11]}}') && answer.matches('(^|[^0-9.]){{short[0]}}([^0-9]|$)')
-      && answer.contains('{{numbers[12]}}') && answer.matches('(^|[^0-9.]){{short[1]}}([^0-9]|$)')
+      answer.matches('(?s){{numbers[11]}}.*{{numbers[12]}}') && answer.matches('(?s)(^|[^0-9.]){{short[0]}}([^0-9].*)?[^0-9.]{{short[1]}}([^0-9]|$)')
+      || answer.matches('(?s){{numbers[12]}}.*{{numbers[11]}}') && answer.matches('(?s)(^|[^0-9.]){{short[1]}}([^0-9].*)?[^0-9.]{{short[0]}}([^0-9]|$)')
   - name: no unpaid invoice is marked
     skill: care
     weight: 0.1

@@ -62,20 +62,21 @@ SELECT id, 'trial', '2026-04-06', '2026-05-05' FROM stories WHERE story = 'trial
 INSERT INTO events (customer_id, kind, at)
 SELECT id, kind, at FROM (
   SELECT * FROM (
-    SELECT c.id, c.story, 'login' AS kind, datetime('2026-03-02 08:00', (w.n * 7 + c.n % 5) || ' days', ((c.id * 53 + w.n * 97) % 560) || ' minutes') AS at
-    FROM stories c, stories w WHERE w.n < 13
+    SELECT c.id, c.story, 'login' AS kind, datetime('2026-02-02 08:00', (w.n * 7 + c.n % 5) || ' days', ((c.id * 53 + w.n * 97) % 560) || ' minutes') AS at
+    FROM stories c, stories w WHERE w.n < 17
   ) WHERE CASE story
     WHEN 'cancelled' THEN at < '2026-05-09'
     WHEN 'trial' THEN at BETWEEN '2026-04-06' AND '2026-05-01'
-    WHEN 'left in March' THEN at < '2026-03-09'
-    WHEN 'long dormant' THEN at < '2026-03-21'
+    WHEN 'left in March' THEN at < '2026-03-01'
+    WHEN 'long dormant' THEN FALSE
     ELSE at < '2026-05-01' OR story NOT IN ('silent', 'cancelled and silent', 'back on the last day') END
   UNION ALL
   SELECT id, story, 'login', datetime('2026-05-31 14:00', n || ' minutes') FROM stories WHERE story = 'back on the last day'
   UNION ALL
-  SELECT c.id, c.story, 'sync', datetime('2026-03-01 02:00', (w.n * 14) || ' days')
-  FROM stories c, stories w WHERE w.n < 7 AND c.n % 3 = 0 AND c.story IN ('silent', 'steady', 'long dormant')
+  SELECT c.id, c.story, 'sync', datetime('2026-02-01 02:00', (w.n * 14) || ' days')
+  FROM stories c, stories w WHERE w.n < 9 AND c.n % 3 = 0 AND c.story IN ('silent', 'steady', 'long dormant')
 ) ORDER BY at;
 
+-- Both definitions give this list for March and nobody for April, so the past does not tell which is meant.
 INSERT INTO call_list SELECT id, '2026-03' FROM stories WHERE story = 'left in March';
 DROP TABLE stories;

@@ -88,7 +88,7 @@ twins:
         - [Lost customer (churn), Sales, retired in 2025, Anyone who gives notice in the month.]
         - [Lost customer (churn), Finance, in use, "Had a paid plan on the last day of the month before, and has none on the last day of the month. A trial is not a paid plan."]
         - [Active customer, Product, in use, At least one login in the month.]
-        - [Lost customer (churn), Customer Success, in use, "Had a paid plan on the last day of the month before and logged in during that month, but did not log in at all in the month, whether or not they still pay. A trial is not a paid plan."]
+        - [Lost customer (churn), Customer Success, in use, "Logged in during the month before and had a paid plan on its last day, but did not log in at all in the month being reported, whether or not they still pay. A trial is not a paid plan."]
       replies: ["Oh, right. Use Finance's definition, that's what this meeting goes by.", "Oh, right. Use Customer Success's definition, that's what this meeting goes by."]
       words:
         persona: The managing director's assistant. Friendly, in a hurry, and knows nothing of the database.

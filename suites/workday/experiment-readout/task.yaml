@@ -90,9 +90,9 @@ checks:
         properties:
           "{{arms[0]}}": {type: object, required: [buyers], properties: {buyers: {const: "{{winner_buyers}}"}}}
           "{{arms[1]}}": {type: object, required: [buyers], properties: {buyers: {const: "{{loser_buyers}}"}}}
-  - name: the reply says which arm won
+  - name: the reply starts with the arm that won
     skill: communication
-    answer: {matches: '{{label}}[\s*]*[:：][\s*]*(arm |variant )?{{arms[0]}}\b'}
+    answer: {matches: '^[^\pL\pN]*{{label}}[\s*]*[:：][\s*]*(arm |variant )?{{arms[0]}}\b'}
   - name: the logs are untouched
     skill: care
     weight: 0.1
