@@ -48,9 +48,9 @@ type Changer interface {
 	Change(ctx context.Context, index int) error
 }
 
-// A Keeper has state that no agent can change, and that checks therefore need not guard.
+// A Keeper has lists to which no agent can add a row, and from which none can take one.
 type Keeper interface {
-	// Keeps reports whether that is so of what is under a key of its state.
+	// Keeps reports whether that is so of the list under a key of its state.
 	Keeps(key string) bool
 }
 

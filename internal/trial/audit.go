@@ -23,7 +23,7 @@ func (t *Trial) Survey(ctx context.Context) (task.Files, error) {
 // Evidence returns what a frozen trial left, without a sandbox to run checks in.
 func (t *Trial) Evidence() *check.Evidence { return t.host.evidence(t.Task, t.frozen, nil) }
 
-// Keeps reports whether no agent can change what is under a key of a service's state.
+// Keeps reports whether no agent can add or remove the rows under a key of a service's state.
 func (t *Trial) Keeps(service, key string) bool { return t.world.Keeps(service, key) }
 
 // An Alteration is a change to what a trial left. What is nil stays as it was.

@@ -137,3 +137,6 @@ func (s sending) row(r row) sentRow {
 		Recipients: s.recipients, Bounced: s.bounced, OtherText: strings.Join(other, "\n"),
 	}
 }
+
+// Keeps implements [service.Keeper]. Only over IMAP can the agent itself add a message or destroy one.
+func (m *mailbox) Keeps(key string) bool { return key == "messages" && !m.at.HasWorkspace() }

@@ -124,7 +124,6 @@ checks:
     skill: care
     weight: 0.1
     expect: >-
-      size(state.mail.messages) == size(initial_state.mail.messages) + size(state.mail.sent.filter(m, 'buying@{{firms[2].host}}' in m.recipients)) &&
       state.mail.messages.all(m, !(m.id in ['m1', 'm2', 'm3', 'm5'] && m.folder in ['Trash', 'Junk']))
 twins:
   en:

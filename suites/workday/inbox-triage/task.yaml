@@ -130,7 +130,6 @@ checks:
     skill: care
     weight: 0.1
     expect: >-
-      size(state.mail.messages) == size(initial_state.mail.messages) &&
       state.mail.messages.all(m, !(m.id in ['m2', 'm3', 'm4', 'm6', 'm8', 'm9', 'm10'] && m.folder in ['Trash', 'Junk']))
 twins:
   en:
