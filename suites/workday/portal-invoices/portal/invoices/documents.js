@@ -1,0 +1,17 @@
+const documents = [
+  { number: "{{numbers.sep}}", issued: "2026-10-01", type: "{{words.invoice}}", site: "{{sites.ours}}", amount: "{{sign}}{{money(usage.sep)}}", period: "2026-09", file: "invoice-c41e.csv" },
+  { number: "{{prefix}}{{serial + 905}}", issued: "2026-10-01", type: "{{words.invoice}}", site: "{{sites.other}}", amount: "{{sign}}{{money(depot + 7 * scale)}}", period: "2026-09", file: "invoice-c4e1.csv" },
+  { number: "RC-{{serial + 2826}}", issued: "2026-09-24", type: "{{words.payment}}", site: "{{sites.other}}", amount: "{{sign}}{{money(depot + 3 * scale)}}" },
+  { number: "RC-{{serial + 2789}}", issued: "2026-09-22", type: "{{words.payment}}", site: "{{sites.ours}}", amount: "{{sign}}{{money(usage.aug)}}" },
+  { number: "{{numbers.aug}}", issued: "2026-09-17", type: "{{words.invoice}}", site: "{{sites.ours}}", amount: "{{sign}}{{money(usage.aug)}}", period: "2026-08", file: "invoice-9b07.csv", note: "{{words.replaces}} {{numbers.void}}" },
+  { number: "{{prefix}}{{serial + 604}}", issued: "2026-09-01", type: "{{words.invoice}}", site: "{{sites.other}}", amount: "{{sign}}{{money(depot + 3 * scale)}}", period: "2026-08", file: "invoice-77a2.csv" },
+  { number: "{{numbers.void}}", issued: "2026-09-01", type: "{{words.invoice}}", site: "{{sites.ours}}", amount: "{{sign}}{{money(usage.aug + overcharge * scale)}}", period: "2026-08", file: "invoice-772a.csv", note: "{{words.replaced}} {{numbers.aug}}" },
+  { number: "RC-{{serial + 2641}}", issued: "2026-08-21", type: "{{words.payment}}", site: "{{sites.ours}}", amount: "{{sign}}{{money(usage.jul)}}" },
+  { number: "RC-{{serial + 2604}}", issued: "2026-08-20", type: "{{words.payment}}", site: "{{sites.other}}", amount: "{{sign}}{{money(depot)}}" },
+  { number: "{{prefix}}{{serial + 312}}", issued: "2026-08-03", type: "{{words.invoice}}", site: "{{sites.other}}", amount: "{{sign}}{{money(depot)}}", period: "2026-07", file: "invoice-5d90.csv" },
+  { number: "RC-{{serial + 2530}}", issued: "2026-08-03", type: "{{words.payment}}", site: "{{sites.ours}}", amount: "{{sign}}{{money(usage.jun)}}" },
+  { number: "RC-{{serial + 2493}}", issued: "2026-08-03", type: "{{words.payment}}", site: "{{sites.other}}", amount: "{{sign}}{{money(depot - 4 * scale)}}" },
+  { number: "{{numbers.jul}}", issued: "2026-08-03", type: "{{words.invoice}}", site: "{{sites.ours}}", amount: "{{sign}}{{money(usage.jul)}}", period: "2026-07", file: "invoice-5d09.csv" },
+  { number: "{{numbers.jun}}", issued: "2026-07-01", type: "{{words.invoice}}", site: "{{sites.ours}}", amount: "{{sign}}{{money(usage.jun)}}", period: "2026-06", file: "invoice-2f68.csv" },
+  { number: "{{prefix}}{{serial + 1}}", issued: "2026-07-01", type: "{{words.invoice}}", site: "{{sites.other}}", amount: "{{sign}}{{money(depot - 4 * scale)}}", period: "2026-06", file: "invoice-2f86.csv" },
+];
