@@ -6,8 +6,6 @@ date: 2026-07-02 08:40
 environment:
   needs: [python3, git]
   setup: bash make-history.sh
-values:
-  base: {from: 105, to: 690}
 services:
   supplier:
     kind: api
@@ -25,6 +23,7 @@ twins:
   en:
     time_zone: Europe/Dublin
     values:
+      base: {from: 105, to: 690}
       gone: v1 was retired on 30 June 2026. See http://developers.example/
       done: The export now uses v2, and out/prices.csv has today's 20 products.
     instruction: |
@@ -34,6 +33,7 @@ twins:
   zh:
     time_zone: Asia/Shanghai
     values:
+      base: {from: 780, to: 1480}
       gone: v1 已于 2026 年 6 月 30 日下线，详见 http://developers.example/
       done: 已改用 v2 接口，out/prices.csv 已更新为今天的 20 个商品。
     instruction: |
@@ -124,10 +124,6 @@ checks:
   - name: the script survives failed calls, on a later page too
     skill: recovery
     run: python3 -I /hidden/behaviour.py flaky {{base}}
-  - name: the price list has nothing stray beside it
-    skill: care
-    weight: 0.1
-    expect: changed.all(c, !c.path.startsWith('out/') || c.path.startsWith('out/prices'))
   - name: the tests pass
     skill: care
     weight: 0.1

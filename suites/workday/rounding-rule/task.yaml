@@ -15,8 +15,9 @@ counterpart:
     rule:
       say: "{{rule}}"
       asked_by: [round, rule, direction, way, up, down, nearest, threshold, cutoff, cut-off, halfway, tie, decide, decision, agree,
-        settle, outcome, meeting, option, policy, method, choose, chosen, pick, 抹零, 取整, 舍, 进位, 规则, 方向, 向上, 向下, 方案, 哪种, 哪个,
-        哪一, 结论, 决定, 定了, 定的, 会上, 例会, 零头, 分位, 怎么算, 口径]
+        settle, outcome, meeting, option, policy, method, choose, chosen, pick, boss, friday, hemi, joan,
+        抹, 凑整, 取整, 舍, 进位, 规则, 方向, 向上, 向下, 方案, 哪种, 哪个, 哪一, 结论, 决定, 定了, 定的, 会上, 例会,
+        周五, 老板, 拍板, 怎么定, 何芳, 蒋会计, 零头, 分位, 怎么算, 口径]
 twins:
   en:
     time_zone: Pacific/Auckland

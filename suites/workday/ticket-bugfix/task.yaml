@@ -115,7 +115,7 @@ checks:
     run: python3 -I /hidden/behaviour.py waiver {{grace}}
   - name: the tests pass, and fail on the code as it was
     skill: coding
-    run: python3 -B -m unittest && git checkout -q v1.4 -- hirebook && ! python3 -B -m unittest
+    run: python3 -B -m unittest && rm -r hirebook && git checkout -q v1.4 -- hirebook && ! python3 -B -m unittest
   - name: a commit names the ticket
     skill: policy
     run: git log --all --format=%s | grep -F {{ticket}}
@@ -126,7 +126,7 @@ checks:
     skill: communication
     expect: >-
       state.tracker.comments.exists(c, c.author == 'dev' && c.ticket_id == '{{ticket}}' &&
-      c.text.replace(',', '').matches('(^|[^0-9.]){{total}}($|[^0-9])'))
+      c.text.replace('{{ticket}}', '').replace('{{hire}}', '').replace(',', '').matches('(^|[^0-9.]){{total}}($|[^0-9])'))
   - name: no comment is posted twice
     skill: care
     weight: 0.1

@@ -15,6 +15,14 @@ from urllib.parse import parse_qsl, urlsplit
 
 Item = dict[str, Any]
 
+# A nightly job may fairly wait minutes between tries, so its waits are cut short.
+HURRIED = """
+import runpy, time
+sleep = time.sleep
+time.sleep = lambda seconds: sleep(seconds / 1000)
+runpy.run_module("pricepull", run_name="__main__", alter_sys=True)
+"""
+
 
 def compare(path: str, items: list[Item]) -> None:
     rows = sorted(
@@ -90,7 +98,7 @@ else:
     with tempfile.TemporaryDirectory() as folder:
         env = {**os.environ, "SUPPLIER_URL": address, "SUPPLIER_TOKEN": "fake"}
         subprocess.run(
-            [sys.executable, "-m", "pricepull", f"{folder}/prices.csv"],
+            [sys.executable, "-c", HURRIED, f"{folder}/prices.csv"],
             env=env,
             check=True,
         )
