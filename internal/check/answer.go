@@ -12,7 +12,8 @@ import (
 // answerCut is why no check passes on an answer that was not kept whole.
 const answerCut = "the answer was too long to keep whole"
 
-type answerSettings struct {
+// ProseSettings are what may be asked of prose.
+type ProseSettings struct {
 	Equals *string `json:"equals,omitempty" form:"text" jsonschema:"The whole answer, apart from letter case and white space around it."`
 	Match
 	Number    *float64 `json:"number,omitempty" jsonschema:"The one number that the answer must state."`
@@ -20,60 +21,76 @@ type answerSettings struct {
 	Fields    []string `json:"fields,omitempty" jsonschema:"Fields that a JSON answer must have, and not as null. A dot leads into an object."`
 }
 
-type answerCheck struct {
+// Prose holds text that is written for people to some settings: in any letter case, and never by a part of a longer number.
+type Prose struct {
 	text   *matcher
 	number *numberMatcher // nil if none is wanted
 	fields []string
 }
 
-func newAnswer(settings answerSettings) (Checker, error) {
+// NewProse refuses settings that ask for nothing, or could never hold.
+func NewProse(settings ProseSettings) (*Prose, error) {
 	text, err := newMatcher(settings.Match, settings.Equals, true)
 	if err != nil {
 		return nil, err
 	}
-	check := answerCheck{text: text, fields: settings.Fields}
+	p := &Prose{text: text, fields: settings.Fields}
 	switch {
 	case settings.Tolerance < 0:
 		return nil, errors.New("tolerance cannot be below 0")
 	case settings.Number != nil:
-		check.number = newNumberMatcher(*settings.Number, settings.Tolerance)
+		p.number = newNumberMatcher(*settings.Number, settings.Tolerance)
 	case settings.Tolerance > 0:
 		return nil, errors.New("tolerance needs a number to apply to")
 	}
-	if len(check.demands()) == 0 {
+	if p.String() == "" {
 		return nil, errors.New("nothing is asked of the answer; give equals, contains, excludes, matches, number, fields, json or schema")
 	}
-	return check, nil
+	return p, nil
 }
 
-func (c answerCheck) demands() []string {
-	demands := c.text.demands()
-	if c.number != nil {
-		demands = append(demands, "is "+c.number.String())
+// String says what is asked, as in: contains "a" and excludes "b".
+func (p *Prose) String() string {
+	demands := p.text.demands()
+	if p.number != nil {
+		demands = append(demands, "is "+p.number.String())
 	}
-	if len(c.fields) > 0 {
-		demands = append(demands, "has "+strings.Join(c.fields, ", "))
+	if len(p.fields) > 0 {
+		demands = append(demands, "has "+strings.Join(p.fields, ", "))
 	}
-	return demands
+	return strings.Join(demands, " and ")
 }
 
-func (c answerCheck) Describe() string {
-	return plain.Line("answer "+strings.Join(c.demands(), " and "), valueWidth)
+// Mismatch says what is first wrong with text, or is empty if nothing is.
+func (p *Prose) Mismatch(text string) string {
+	text = strings.TrimSpace(unixText(text))
+	problem := p.text.mismatch(text)
+	if problem == "" && p.number != nil {
+		problem = p.number.mismatch(text)
+	}
+	if problem == "" && len(p.fields) > 0 {
+		problem = missingFields(text, p.fields)
+	}
+	return problem
 }
+
+type answerCheck struct{ wanted *Prose }
+
+func newAnswer(settings ProseSettings) (Checker, error) {
+	wanted, err := NewProse(settings)
+	if err != nil {
+		return nil, err
+	}
+	return answerCheck{wanted}, nil
+}
+
+func (c answerCheck) Describe() string { return plain.Line("answer "+c.wanted.String(), valueWidth) }
 
 func (c answerCheck) Check(_ context.Context, evidence *Evidence) (Verdict, error) {
 	if evidence.AnswerCut {
 		return Failf(answerCut), nil
 	}
-	answer := strings.TrimSpace(unixText(evidence.Answer))
-	problem := c.text.mismatch(answer)
-	if problem == "" && c.number != nil {
-		problem = c.number.mismatch(answer)
-	}
-	if problem == "" && len(c.fields) > 0 {
-		problem = missingFields(answer, c.fields)
-	}
-	if problem != "" {
+	if problem := c.wanted.Mismatch(evidence.Answer); problem != "" {
 		return Verdict{Message: problem}, nil
 	}
 	return Verdict{Score: 1}, nil

@@ -86,7 +86,7 @@ func FuzzAnswer(f *testing.F) {
 	f.Fuzz(func(t *testing.T, want, answer string) {
 		evidence, number := newEvidence(), 4.0
 		evidence.Answer = answer
-		for _, settings := range []answerSettings{
+		for _, settings := range []ProseSettings{
 			{Equals: &want},
 			{Match: Match{Contains: []string{"4" + want}}},
 			{Match: Match{JSON: []byte(`{"a": [1]}`)}},

@@ -82,7 +82,8 @@ func TestSeedAsItIsSaved(t *testing.T) {
 }
 
 func TestExportImportsAsTheSameEvents(t *testing.T) {
-	first := bench().Start(t, office(work, "{}"))
+	own := strings.NewReplacer(";PARTSTAT=ACCEPTED", "", "ORGANIZER:mailto:wei@harbour", "ORGANIZER:mailto:wei@else").Replace(work)
+	first := bench().Start(t, office(own, "{}"))
 	first.Call("calendar_create", `{"title": "Rent", "start": "2026-03-31", "recurrence": "freq=monthly;bymonthday=-1;until=2026-12-31"}`)
 	exported := first.Call("calendar_export", "{}")
 	for line := range strings.Lines(exported) {
@@ -195,6 +196,9 @@ func TestCheck(t *testing.T) {
 		{meeting("2026-03-12 08", ""), "{title: kick, location: Quay}", `is at "", not "Quay"`},
 		{meeting("2026-03-12 08", ""), "{title: kick, time_zone: Asia/Shanghai, start: [2026-03-11 15:00, 2026-03-12 15:00]}", ""},
 		{meeting("2026-03-12 08", ""), "{title: kick, to: 2026-03-12 08:30}", `"Kick-off 启动" (new-1) at Thu 2026-03-12 08:00 CET, which is not within`},
+		{meeting("2026-03-12 08", `, "location": "Room 12"`), "{title: kick, location: Room 1}", `not "Room 1"`},
+		{meeting("2026-03-12 08", `, "location": "ROOM １, east"`), "{title: kick, location: Room 1}", ""},
+		{`{"title": "Audit 12", "start": "2026-03-12"}`, "{title: audit 1}", "found 0"},
 		{meeting("2026-03-12 08", ""), "{title: kick, count: 0}", "found 1"},
 		{meeting("2026-03-23 08", `, "recurrence": "FREQ=WEEKLY;COUNT=2"`), "{title: kick, occurrences: [2026-03-23 08:00, 2026-03-30 08:00]}", ""},
 		{meeting("2026-03-23 08", `, "recurrence": "FREQ=WEEKLY;COUNT=3"`), "{title: kick, occurrences: [2026-03-23, 2026-03-30]}", "found 3"},
@@ -206,4 +210,27 @@ func TestCheck(t *testing.T) {
 			t.Errorf("%s\n%s: got %q, want %q", c.create, c.check, reason, c.failure)
 		}
 	}
+}
+
+func TestImportSpeaksForNobodyElse(t *testing.T) {
+	trial := bench().Start(t, office(work, "{}"))
+	file := func(lines string) string {
+		return `{"text": "BEGIN:VCALENDAR\nBEGIN:VEVENT\nDTSTART:20260310\n` + lines + `\nEND:VEVENT\nEND:VCALENDAR"}`
+	}
+	for _, lines := range []string{`UID:a\nORGANIZER:mailto:wei@harbour.example`, `UID:review`} {
+		has(t, trial.Try("calendar_import", file(lines)).Output, "only wei@harbour.example can")
+	}
+	exported := trial.Call("calendar_export", "{}")
+	arguments, _ := json.Marshal(importArguments{Text: exported})
+	trial.Call("calendar_import", string(arguments))
+	same(t, trial.Call("calendar_export", "{}"), exported)
+	trial.Call("calendar_import", file(`UID:a\nATTENDEE;PARTSTAT=DECLINED:mailto:wei@harbour.example`))
+	same(t, strings.Contains(trial.Call("calendar_get", `{"id": "a"}`), declined), false)
+}
+
+func TestDefaultIDsSkipWrittenOnes(t *testing.T) {
+	files := office(empty, "{}")
+	files["task.yaml"] = strings.Replace(files["task.yaml"], "work.ics", "[{start: 2026-03-10}, more.yaml, {id: e1, start: 2026-03-12}]", 1)
+	files["more.yaml"] = "[{start: 2026-03-11}]"
+	same(t, agenda(t, bench().Start(t, files), ""), []string{"e3 03-10", "e2 03-11", "e1 03-12"})
 }

@@ -80,25 +80,9 @@ func (q question) Describe() string {
 }
 
 func (q question) Fit(spec *task.Task) error {
-	_, serviceErr := q.service(spec)
+	_, serviceErr := check.ServiceOf(spec, kindName, q.Service)
 	_, timesErr := q.search(spec)
 	return cmp.Or(serviceErr, timesErr)
-}
-
-func (q question) service(spec *task.Task) (string, error) {
-	var names []string
-	for _, s := range spec.Services {
-		if s.Kind == kindName && (q.Service == "" || q.Service == s.Name) {
-			names = append(names, s.Name)
-		}
-	}
-	switch len(names) {
-	case 0:
-		return "", fmt.Errorf("the task has no calendar service named %s; add one under services", cmp.Or(q.Service, kindName))
-	case 1:
-		return names[0], nil
-	}
-	return "", fmt.Errorf("the task has several calendars; add service: with one of %s", strings.Join(names, ", "))
 }
 
 // search reads the question's times.
@@ -135,7 +119,7 @@ func (q question) search(spec *task.Task) (s *search, err error) {
 }
 
 func (q question) Check(_ context.Context, evidence *check.Evidence) (check.Verdict, error) {
-	name, err := q.service(evidence.Task)
+	of, err := check.ServiceOf(evidence.Task, kindName, q.Service)
 	if err != nil {
 		return check.Verdict{}, err
 	}
@@ -144,8 +128,8 @@ func (q question) Check(_ context.Context, evidence *check.Evidence) (check.Verd
 		return check.Verdict{}, err
 	}
 	var states map[string]json.RawMessage
-	if json.Unmarshal(evidence.States.Final, &states) != nil || json.Unmarshal(states[name], &s.state) != nil || len(s.People) == 0 {
-		return check.Failf("the state of %s could not be read", name), nil //nolint:nilerr // the agent must not gain by it
+	if json.Unmarshal(evidence.States.Final, &states) != nil || json.Unmarshal(states[of.Name], &s.state) != nil || len(s.People) == 0 {
+		return check.Failf("the state of %s could not be read", of.Name), nil //nolint:nilerr // the agent must not gain by it
 	}
 	if s.whose, err = s.find(cmp.Or(q.Of, s.owner().Address)); err != nil {
 		return check.Verdict{}, err

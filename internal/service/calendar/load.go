@@ -137,28 +137,50 @@ func (l *loader) change(node *yamlfile.Node) []event {
 
 func isICS(name string) bool { return strings.EqualFold(path.Ext(name), ".ics") }
 
-// events reads events and files of them. A YAML file may not name another, so that none can name itself.
-func (l *loader) events(node *yamlfile.Node, of person, inTask bool) (events []event) {
-	if node == nil {
-		return nil
+// events reads events and files of them, and gives an id to each that has none.
+func (l *loader) events(node *yamlfile.Node, of person, inTask bool) []event {
+	events, unnamed := l.read(node, of, inTask)
+	written := map[string]bool{}
+	for _, e := range events {
+		written[e.ID] = true
 	}
+	for _, i := range unnamed {
+		for written[events[i].ID] {
+			l.unnamed++
+			events[i].ID = fmt.Sprintf("e%d", l.unnamed)
+		}
+		if l.index(events[i].ID) >= 0 { // an earlier list has it, and this is neither that event nor a change to it
+			events[i].ID += "+" + of.Address
+		}
+	}
+	return events
+}
+
+// read also returns which events have no id, in the order of their numbers: those in YAML files come first.
+// A YAML file may not name another, so that none can name itself.
+func (l *loader) read(node *yamlfile.Node, of person, inTask bool) (events []event, unnamed []int) {
+	if node == nil {
+		return nil, nil
+	}
+	var last []int
 	for _, item := range node.Elements() {
+		from, order := len(events), &last
 		switch name, isName := item.Text(); {
 		case isICS(name):
 			events = append(events, l.file(item, name, of)...)
 		case isName && inTask:
-			events = append(events, l.events(l.Inline(item), of, false)...)
+			inner, _ := l.read(l.Inline(item), of, false)
+			events, order = append(events, inner...), &unnamed
 		default:
 			events = append(events, l.event(item, of)...)
 		}
-	}
-	for i := range events {
-		if events[i].ID == "" {
-			l.unnamed++
-			events[i].ID = fmt.Sprintf("e%d", l.unnamed)
+		for i := from; i < len(events); i++ {
+			if events[i].ID == "" {
+				*order = append(*order, i)
+			}
 		}
 	}
-	return events
+	return events, append(unnamed, last...)
 }
 
 func (l *loader) file(at *yamlfile.Node, name string, of person) []event {

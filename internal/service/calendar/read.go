@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -129,7 +130,7 @@ func (s *state) list(a listArguments) (any, error) {
 	}
 	found := slices.DeleteFunc(s.agenda(p, from, to), func(o occurrence) bool {
 		texts := append([]string{o.Title, o.Location, o.Description, o.Organizer}, o.Attendees...)
-		return !slices.ContainsFunc(texts, func(text string) bool { return contains(text, a.Query) })
+		return !slices.ContainsFunc(texts, func(text string) bool { return strings.Contains(caseless(text), caseless(a.Query)) })
 	})
 	reply := page{Zone: in, Total: len(found), Events: []shown{}}
 	if found = found[min(int(a.Offset), len(found)):]; len(found) > pageSize {

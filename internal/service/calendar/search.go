@@ -140,8 +140,10 @@ func (s *search) clashes(o occurrence) (clashes []string) {
 	return clashes
 }
 
-// contains ignores letter case and the width of characters.
+// contains matches as an answer check does, and also ignores the width of characters. Every text has the empty part.
 func contains(text, part string) bool {
-	fold := func(s string) string { return cases.Fold().String(norm.NFKC.String(s)) }
-	return part == "" || strings.Contains(fold(text), fold(part))
+	wanted, err := check.NewProse(check.ProseSettings{Match: check.Match{Contains: []string{caseless(part)}}})
+	return part == "" || err == nil && wanted.Mismatch(caseless(text)) == ""
 }
+
+func caseless(text string) string { return cases.Fold().String(norm.NFKC.String(text)) }

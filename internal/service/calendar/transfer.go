@@ -1,6 +1,7 @@
 package calendar
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -94,12 +95,78 @@ func (c *calendar) importData(data []byte) (any, error) {
 	if mistakes != nil {
 		return nil, fmt.Errorf("nothing was imported:\n%w", errors.Join(mistakes...))
 	}
+	for i := range events {
+		if err := c.admit(&events[i]); err != nil {
+			return nil, fmt.Errorf("nothing was imported: %w", err)
+		}
+	}
 	saved, err := c.save(events...)
 	ids := []string{}
 	for _, e := range saved {
 		ids = append(ids, e.ID)
 	}
 	return map[string]any{"imported": ids}, err
+}
+
+// admit keeps an imported event from speaking for others: their responses, and what colleagues organize, stay as they are.
+func (c *calendar) admit(e *event) error {
+	me := c.owner()
+	var held event
+	for _, id := range []string{e.ID + "+" + me.Address, e.ID} {
+		if i := c.index(id); i >= 0 && me.hasAnyOf(&c.Events[i]) {
+			held = c.Events[i]
+		}
+	}
+	if colleague := cmp.Or(c.organizingColleague(held), c.organizingColleague(*e)); colleague != "" {
+		if held.ID == "" || !c.exportAlike(held, *e) {
+			return fmt.Errorf("only %s can add or change %q as its organizer; leave it out, or import it with a new UID and no ORGANIZER", colleague, e.Title)
+		}
+		*e = held
+		return nil
+	}
+	e.keepResponses(held.details, me.Address)
+	for _, x := range e.Exceptions {
+		was := held.details
+		if i, found := held.findException(x.Original); found && !held.Exceptions[i].Cancelled {
+			was = *held.Exceptions[i].Changed
+		}
+		if !x.Cancelled {
+			x.Changed.keepResponses(was, me.Address)
+		}
+	}
+	return nil
+}
+
+// organizingColleague returns someone with a calendar, other than the owner, who organizes any of an event, or "".
+func (s *state) organizingColleague(e event) string {
+	for _, p := range s.People[1:] {
+		organizes := func(x exception) bool { return !x.Cancelled && x.Changed.Organizer == p.Address }
+		if e.Organizer == p.Address || slices.ContainsFunc(e.Exceptions, organizes) {
+			return p.Address
+		}
+	}
+	return ""
+}
+
+func (c *calendar) exportAlike(a, b event) bool {
+	first, firstErr := encode([]event{a}, c.home, c.at.Start())
+	second, secondErr := encode([]event{b}, c.home, c.at.Start())
+	return firstErr == nil && secondErr == nil && first == second
+}
+
+// keepResponses puts back the responses that were, but for the owner's.
+func (d *details) keepResponses(was details, owner string) {
+	responses := map[string]string{}
+	for _, address := range d.Attendees {
+		response := was.Responses[address]
+		if address == owner {
+			response = d.Responses[address]
+		}
+		if response != "" {
+			responses[address] = response
+		}
+	}
+	d.Responses = responses
 }
 
 func fileFailure(err error) (tool.Result, error) {

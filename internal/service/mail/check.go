@@ -5,9 +5,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/trialbox/trialbox/internal/blob"
 	"github.com/trialbox/trialbox/internal/check"
 	"github.com/trialbox/trialbox/internal/plain"
 	"github.com/trialbox/trialbox/internal/task"
@@ -21,9 +23,7 @@ const (
 
 // Checks returns the kinds of check that read a mailbox.
 func Checks() check.Kinds {
-	answers := check.Builtin()["answer"]
-	return check.Kinds{kindName: check.NewKind("The mail that the agent sent: to whom, saying what, and that there was no other.",
-		func(given checkSettings) (check.Checker, error) { return newCheck(given, answers) })}
+	return check.Kinds{kindName: check.NewKind("The mail that the agent sent: to whom, saying what, and that there was no other.", newCheck)}
 }
 
 type checkSettings struct {
@@ -43,8 +43,8 @@ type mailCheck struct {
 	wanted   string
 }
 
-func newCheck(given checkSettings, answers check.Kind) (check.Checker, error) {
-	single, err := newPattern(given.patternSettings, answers)
+func newCheck(given checkSettings) (check.Checker, error) {
+	single, err := newPattern(given.patternSettings)
 	switch {
 	case err != nil:
 		return nil, err
@@ -66,7 +66,7 @@ func newCheck(given checkSettings, answers check.Kind) (check.Checker, error) {
 	}
 	var each []string
 	for i, settings := range given.Each {
-		p, err := newPattern(settings, answers)
+		p, err := newPattern(settings)
 		if err != nil {
 			return nil, fmt.Errorf("mail %d of each: %w", i+1, err)
 		}
@@ -95,43 +95,46 @@ func (c *mailCheck) Describe() string {
 
 // Fit implements [check.Fitter].
 func (c *mailCheck) Fit(spec *task.Task) error {
-	_, err := c.service(spec)
+	_, err := check.ServiceOf(spec, kindName, c.Service)
 	return err
 }
 
-func (c *mailCheck) service(spec *task.Task) (string, error) {
-	var names []string
-	for _, s := range spec.Services {
-		if s.Kind == kindName {
-			names = append(names, s.Name)
+// unknownParent returns an id under in_reply_to that no message has or could have come to have, or "".
+func (c *mailCheck) unknownParent(ctx context.Context, blobs blob.Store, of task.Service, final state) string {
+	for _, each := range append([]patternSettings{c.patternSettings}, c.Each...) {
+		id := each.InReplyTo
+		if id == "" || laterID.MatchString(id) || slices.ContainsFunc(final.Messages, func(m messageRow) bool { return m.ID == id }) {
+			continue
+		}
+		// The seed also has what was destroyed, and what a change never delivered.
+		if seeded, err := blob.ReadJSON[seed](ctx, blobs, of.Data); err == nil && !seeded.ids[id] {
+			return id
 		}
 	}
-	switch {
-	case len(names) == 0:
-		return "", errors.New("the mail check needs a mail service; add one under services")
-	case slices.Contains(names, c.Service):
-		return c.Service, nil
-	case c.Service == "" && len(names) == 1:
-		return names[0], nil
-	}
-	return "", fmt.Errorf("the mail check must name a mail service; set service to one of %s", strings.Join(names, ", "))
+	return ""
 }
 
+// laterID matches the ids of what the agent sends, and of the replies to it.
+var laterID = regexp.MustCompile(`^[rs][1-9]\d*$`)
+
 func (c *mailCheck) Check(ctx context.Context, evidence *check.Evidence) (check.Verdict, error) {
-	name, err := c.service(evidence.Task)
+	mailbox, err := check.ServiceOf(evidence.Task, kindName, c.Service)
 	if err != nil {
 		return check.Verdict{}, err
 	}
 	var states map[string]json.RawMessage
 	var final state
-	if json.Unmarshal(evidence.States.Final, &states) != nil || json.Unmarshal(states[name], &final) != nil {
-		return check.Failf("the state of %s was not kept, so what was sent is unknown", name), nil //nolint:nilerr // the agent must not gain by it
+	if json.Unmarshal(evidence.States.Final, &states) != nil || json.Unmarshal(states[mailbox.Name], &final) != nil {
+		return check.Failf("the state of %s was not kept, so what was sent is unknown", mailbox.Name), nil //nolint:nilerr // the agent must not gain by it
+	}
+	if id := c.unknownParent(ctx, evidence.Blobs, mailbox, final); id != "" {
+		return check.Verdict{Message: fmt.Sprintf("no message has the id %q; correct in_reply_to", id), Flagged: true}, nil
 	}
 	found := make([]comparison, len(c.patterns))
 	for i, p := range c.patterns {
 		found[i] = comparison{sent: final.Sent}
 		for _, each := range final.Sent {
-			found[i].problems = append(found[i].problems, p.problems(ctx, candidate{each, final.Address}))
+			found[i].problems = append(found[i].problems, p.problems(candidate{each, final.Address}))
 		}
 	}
 	problem := c.countProblem

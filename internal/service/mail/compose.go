@@ -179,7 +179,10 @@ func typeOf(name string) string {
 	return binaryType
 }
 
-var replyPrefix = regexp.MustCompile(`(?i)^(re|回复|答复)\s*[:：]\s*`)
+var (
+	replyPrefix        = regexp.MustCompile(`(?i)^re\s*[:：]\s*`)
+	chineseReplyPrefix = regexp.MustCompile(`^(回复|答复|回覆|答覆)\s*[:：]`)
+)
 
 // prefixed returns the subject of an answer to a message, which is always a valid one.
 func prefixed(prefix, subject string) string {
@@ -188,5 +191,8 @@ func prefixed(prefix, subject string) string {
 }
 
 func replySubject(parent *letter) string {
+	if chineseReplyPrefix.MatchString(parent.subject) {
+		return prefixed("", parent.subject)
+	}
 	return prefixed("Re: ", replyPrefix.ReplaceAllString(parent.subject, ""))
 }

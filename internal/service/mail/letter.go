@@ -38,6 +38,8 @@ type letter struct {
 	files                      []attachment
 	messageID, inReplyTo       string
 
+	otherBodies []string // the alternatives to body, as text
+
 	// other is the rest of what can be read in it: headers, other forms of the body, and words in attachments that have no text.
 	other []string
 }
@@ -159,7 +161,7 @@ func (p *parser) multipart(parts *textproto.MultipartReader, alternatives bool, 
 		case err != nil:
 			return "", err
 		case alternatives && texts != nil:
-			p.other = append(p.other, text)
+			p.other, p.otherBodies = append(p.other, text), append(p.otherBodies, text)
 		case text != "":
 			texts = append(texts, text)
 		}

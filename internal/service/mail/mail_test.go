@@ -192,6 +192,8 @@ func TestCheck(t *testing.T) {
 		{`{attachment: {sha256: ` + strings.Repeat("a", 64) + `}}`, "wanted the SHA-256"},
 		{`{bcc: b@x.example}`, "its Bcc lacks b@x.example"},
 		{`{in_reply_to: m1}`, "not in reply to m1"},
+		{`{in_reply_to: nosuch, count: 0}`, `no message has the id "nosuch"`},
+		{`{in_reply_to: r1, count: 0}`, ""},
 		{`{count: 0}`, "wanted no mail, found 2"},
 	}
 	checks := "checks:\n"

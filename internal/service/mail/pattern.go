@@ -1,13 +1,10 @@
 package mail
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/trialbox/trialbox/internal/check"
 )
 
 type patternSettings struct {
@@ -37,7 +34,7 @@ type candidate struct {
 // A demand is one thing that is asked of a mail.
 type demand struct {
 	wanted  string
-	problem func(context.Context, candidate) string // "" if it holds
+	problem func(candidate) string // "" if it holds
 }
 
 // A pattern describes a mail by all that is asked of it.
@@ -51,27 +48,27 @@ func (p pattern) String() string {
 	return text.String()
 }
 
-func (p pattern) problems(ctx context.Context, mail candidate) (problems []string) {
+func (p pattern) problems(mail candidate) (problems []string) {
 	for _, each := range p {
-		if problem := each.problem(ctx, mail); problem != "" {
+		if problem := each.problem(mail); problem != "" {
 			problems = append(problems, problem)
 		}
 	}
 	return problems
 }
 
-func newPattern(given patternSettings, answers check.Kind) (pattern, error) {
+func newPattern(given patternSettings) (pattern, error) {
 	p, err := recipientDemands(given)
 	if err != nil {
 		return nil, err
 	}
-	content, err := contentDemands(given, answers)
+	content, err := contentDemands(given)
 	if err != nil {
 		return nil, err
 	}
 	p = append(p, content...)
 	if given.InReplyTo != "" {
-		p = append(p, demand{"in reply to " + given.InReplyTo, func(_ context.Context, mail candidate) string {
+		p = append(p, demand{"in reply to " + given.InReplyTo, func(mail candidate) string {
 			return unless(mail.InReplyTo == given.InReplyTo, "it is not in reply to "+given.InReplyTo)
 		}})
 	}
@@ -157,7 +154,7 @@ func recipientDemands(given patternSettings) (p pattern, err error) {
 			return nil, fmt.Errorf("%s: %w", field.name, err)
 		}
 		if len(named) > 0 {
-			p = append(p, demand{field.wanted + " " + named.String(), func(_ context.Context, mail candidate) string { return field.problem(named, mail) }})
+			p = append(p, demand{field.wanted + " " + named.String(), func(mail candidate) string { return field.problem(named, mail) }})
 		}
 		if field.name == "cc" || field.name == "bcc" {
 			allowed = append(allowed, named...)

@@ -1,8 +1,6 @@
 package mail
 
 import (
-	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"path"
@@ -28,37 +26,50 @@ type fileSettings struct {
 	textSettings
 }
 
-// A textRule holds text to answer checks, so that the same words match in the same way. One of each group must pass.
-type textRule [][]check.Checker
+// A textRule is groups of alternatives. One of each group must hold.
+type textRule [][]*check.Prose
 
-func newTextRule(answers check.Kind, given ...textSettings) (rule textRule, err error) {
+func newTextRule(given ...textSettings) (rule textRule, err error) {
 	for _, all := range given {
-		var alternatives []textSettings
-		for _, text := range all.ContainsAny {
-			alternatives = append(alternatives, textSettings{Contains: []string{text}})
-		}
-		groups := [][]textSettings{alternatives}
-		if all.ContainsAny = nil; !all.isEmpty() {
-			groups = append(groups, []textSettings{all})
-		} else if alternatives == nil {
+		if all.isEmpty() {
 			return nil, errors.New("nothing is asked of it; give contains, contains_any, excludes, equals or matches")
 		}
-		for _, group := range groups {
-			var checkers []check.Checker
-			for _, each := range group {
-				encoded, _ := json.Marshal(each) // text always encodes
-				checker, err := answers.New(encoded)
-				if err != nil {
+		for _, group := range all.groups() {
+			alternatives := make([]*check.Prose, len(group))
+			for i, settings := range group {
+				if alternatives[i], err = check.NewProse(settings); err != nil {
 					return nil, err
 				}
-				checkers = append(checkers, checker)
 			}
-			if checkers != nil {
-				rule = append(rule, checkers)
-			}
+			rule = append(rule, alternatives)
 		}
 	}
 	return rule, nil
+}
+
+func (s textSettings) groups() (groups [][]check.ProseSettings) {
+	var alternatives []check.ProseSettings
+	for _, text := range s.ContainsAny {
+		alternatives = append(alternatives, check.ProseSettings{Match: check.Match{Contains: []string{text}}})
+	}
+	if alternatives != nil {
+		groups = append(groups, alternatives)
+	}
+	if s.ContainsAny = nil; !s.isEmpty() {
+		match := check.Match{Contains: s.Contains, Excludes: s.Excludes, Matches: s.Matches}
+		groups = append(groups, []check.ProseSettings{{Equals: s.Equals, Match: match}})
+	}
+	return groups
+}
+
+// exclusions returns the part of some settings that forbids text.
+func exclusions(given []textSettings) (only []textSettings) {
+	for _, each := range given {
+		if len(each.Excludes) > 0 {
+			only = append(only, textSettings{Excludes: each.Excludes})
+		}
+	}
+	return only
 }
 
 func (s textSettings) isEmpty() bool {
@@ -73,54 +84,55 @@ func (r textRule) String() string {
 	return strings.Join(groups, " and ")
 }
 
-func eitherOf(group []check.Checker) string {
+func eitherOf(group []*check.Prose) string {
 	var names []string
-	for _, checker := range group {
-		names = append(names, strings.TrimPrefix(checker.Describe(), "answer "))
+	for _, wanted := range group {
+		names = append(names, wanted.String())
 	}
 	return strings.Join(names, " or ")
 }
 
 // problem says what is first wrong with text, or is empty if nothing is.
-func (r textRule) problem(ctx context.Context, text string) string {
+func (r textRule) problem(text string) string {
 	for _, group := range r {
-		var verdict check.Verdict
-		if slices.ContainsFunc(group, func(checker check.Checker) bool {
-			verdict, _ = checker.Check(ctx, &check.Evidence{Answer: text}) // it needs nothing that could be missing
-			return verdict.Score == 1
-		}) {
+		if slices.ContainsFunc(group, func(wanted *check.Prose) bool { return wanted.Mismatch(text) == "" }) {
 			continue
 		}
 		if len(group) > 1 {
 			return fmt.Sprintf("wanted text that %s, found %s", eitherOf(group), check.Quote(text))
 		}
-		return verdict.Message
+		return group[0].Mismatch(text)
 	}
 	return ""
 }
 
-func contentDemands(given patternSettings, answers check.Kind) (p pattern, err error) {
+func contentDemands(given patternSettings) (p pattern, err error) {
 	for _, field := range []struct {
 		name    string
 		written []textSettings
-		text    func(candidate) string
+		forms   func(candidate) (text string, others []string)
 	}{
-		{"subject", given.Subject, func(mail candidate) string { return mail.Subject }},
-		{"body", given.Body, func(mail candidate) string { return mail.Body }},
+		{"subject", given.Subject, func(mail candidate) (string, []string) { return mail.Subject, nil }},
+		{"body", given.Body, func(mail candidate) (string, []string) { return mail.Body, mail.OtherBodies }},
 	} {
-		rule, err := newTextRule(answers, field.written...)
+		rule, err := newTextRule(field.written...)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", field.name, err)
 		} else if rule == nil {
 			continue
 		}
-		p = append(p, demand{fmt.Sprintf("whose %s %s", field.name, rule), func(ctx context.Context, mail candidate) string {
-			problem := rule.problem(ctx, field.text(mail))
-			return unless(problem == "", "in its "+field.name+", "+problem)
+		excluded, _ := newTextRule(exclusions(field.written)...) // a part of the rule above
+		p = append(p, demand{fmt.Sprintf("whose %s %s", field.name, rule), func(mail candidate) string {
+			text, others := field.forms(mail)
+			if problem := rule.problem(text); problem != "" {
+				return "in its " + field.name + ", " + problem
+			}
+			problem := excluded.problem(strings.Join(others, "\n"))
+			return unless(problem == "", "in another form of its "+field.name+", "+problem)
 		}})
 	}
 	for _, file := range given.Attachment {
-		d, err := fileDemand(file, answers)
+		d, err := fileDemand(file)
 		if err != nil {
 			return nil, fmt.Errorf("attachment: %w", err)
 		}
@@ -130,7 +142,7 @@ func contentDemands(given patternSettings, answers check.Kind) (p pattern, err e
 		if *count < 0 {
 			return nil, errors.New("attachment_count cannot be below 0")
 		}
-		p = append(p, demand{"with " + plain.Count(*count, "attachment"), func(_ context.Context, mail candidate) string {
+		p = append(p, demand{"with " + plain.Count(*count, "attachment"), func(mail candidate) string {
 			return unless(len(mail.Attachments) == *count, mail.attached())
 		}})
 	}
@@ -148,7 +160,7 @@ func mentionDemand(texts []string) demand {
 		quoted = append(quoted, check.Quote(text))
 	}
 	wanted := strings.Join(quoted, " or ")
-	return demand{"that mentions " + wanted, func(_ context.Context, mail candidate) string {
+	return demand{"that mentions " + wanted, func(mail candidate) string {
 		all := append([]string{mail.Subject, mail.Body, mail.OtherText}, mail.Recipients...)
 		for _, file := range mail.Attachments {
 			if all = append(all, file.Name); file.Text != nil {
@@ -161,7 +173,7 @@ func mentionDemand(texts []string) demand {
 
 var sha256Text = regexp.MustCompile(`^([0-9a-fA-F]{64})?$`)
 
-func fileDemand(given fileSettings, answers check.Kind) (_ demand, err error) {
+func fileDemand(given fileSettings) (_ demand, err error) {
 	wanted, glob := strings.TrimSpace("with an attachment "+given.Name), fold(given.Name)
 	if _, err := path.Match(glob, ""); err != nil {
 		return demand{}, fmt.Errorf("%q is not a pattern for a name; write one like report*.csv", given.Name)
@@ -170,19 +182,19 @@ func fileDemand(given fileSettings, answers check.Kind) (_ demand, err error) {
 	}
 	var rule textRule
 	if !given.isEmpty() {
-		if rule, err = newTextRule(answers, given.textSettings); err != nil {
+		if rule, err = newTextRule(given.textSettings); err != nil {
 			return demand{}, err
 		}
 		wanted += " that " + rule.String()
 	}
-	return demand{wanted, func(ctx context.Context, mail candidate) string {
+	return demand{wanted, func(mail candidate) string {
 		problem := mail.attached()
 		for _, file := range mail.Attachments {
 			named, _ := path.Match(glob, fold(strings.ReplaceAll(file.Name, "/", "_")))
 			if !named && glob != "" && glob != fold(file.Name) {
 				continue
 			}
-			wrong := file.problem(ctx, given.SHA256, rule)
+			wrong := file.problem(given.SHA256, rule)
 			if wrong == "" {
 				return ""
 			}
@@ -192,7 +204,7 @@ func fileDemand(given fileSettings, answers check.Kind) (_ demand, err error) {
 	}}, nil
 }
 
-func (f fileRow) problem(ctx context.Context, sha256 string, rule textRule) string {
+func (f fileRow) problem(sha256 string, rule textRule) string {
 	switch {
 	case sha256 != "" && !strings.EqualFold(sha256, f.SHA256):
 		return fmt.Sprintf("wanted the SHA-256 %s, found %s", sha256, f.SHA256)
@@ -201,7 +213,7 @@ func (f fileRow) problem(ctx context.Context, sha256 string, rule textRule) stri
 	case f.Text == nil:
 		return fmt.Sprintf("wanted text of at most %d KiB, found %d bytes of %s", maxStateText>>10, f.Size, f.Type)
 	}
-	return rule.problem(ctx, *f.Text)
+	return rule.problem(*f.Text)
 }
 
 func (r row) attached() string {

@@ -46,7 +46,7 @@ func (m *mailbox) reply(sent *letter, recipient string) (draft, bool) {
 		if !strings.EqualFold(c.Address.Address, recipient) || slices.Contains(m.store.replied, i) {
 			continue
 		}
-		mentioned := finder(sent.subject, sent.body)
+		mentioned := wordFinder(sent.subject, sent.body)
 		if len(c.Mentions) > 0 && !slices.ContainsFunc(c.Mentions, mentioned) || !every(c.MentionsAll, mentioned) {
 			continue
 		}

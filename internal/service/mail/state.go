@@ -45,10 +45,11 @@ type messageRow struct {
 type sentRow struct {
 	row
 
-	Bcc        []string `json:"bcc"`
-	Recipients []string `json:"recipients"`
-	Bounced    []string `json:"bounced"`
-	OtherText  string   `json:"other_text"`
+	Bcc         []string `json:"bcc"`
+	Recipients  []string `json:"recipients"`
+	Bounced     []string `json:"bounced"`
+	OtherText   string   `json:"other_text"`
+	OtherBodies []string `json:"other_bodies,omitempty"`
 }
 
 type fileRow struct {
@@ -134,7 +135,7 @@ func (s sending) row(r row) sentRow {
 	}
 	return sentRow{
 		row: r, Bcc: slices.DeleteFunc(slices.Clone(s.recipients), named),
-		Recipients: s.recipients, Bounced: s.bounced, OtherText: strings.Join(other, "\n"),
+		Recipients: s.recipients, Bounced: s.bounced, OtherText: strings.Join(other, "\n"), OtherBodies: s.otherBodies,
 	}
 }
 

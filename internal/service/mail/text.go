@@ -2,9 +2,11 @@ package mail
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	gomail "github.com/emersion/go-message/mail"
 	"golang.org/x/net/html"
@@ -65,6 +67,27 @@ func fold(text string) string { return cases.Fold().String(text) }
 func finder(texts ...string) func(part string) bool {
 	folded := fold(strings.Join(texts, "\n"))
 	return func(part string) bool { return strings.Contains(folded, fold(part)) }
+}
+
+// wordFinder is [finder] for whole words: a part does not begin or end inside a Latin word, but may have a plural's or a verb's ending.
+func wordFinder(texts ...string) func(part string) bool {
+	folded := fold(strings.Join(texts, "\n"))
+	return func(part string) bool {
+		part = fold(part)
+		first, _ := utf8.DecodeRuneInString(part)
+		last, size := utf8.DecodeLastRuneInString(part)
+		pattern := regexp.QuoteMeta(part)
+		if last == 'e' {
+			pattern = regexp.QuoteMeta(part[:len(part)-size]) + `(e[sd]?|ing)(\P{Latin}|$)`
+		} else if unicode.Is(unicode.Latin, last) {
+			pattern += `(e?s|` + string(last) + `?(ed|ing))?(\P{Latin}|$)`
+		}
+		if unicode.Is(unicode.Latin, first) {
+			pattern = `(^|\P{Latin})` + pattern
+		}
+		found, _ := regexp.MatchString(pattern, folded) // the part is quoted
+		return found
+	}
 }
 
 func every[T any](items []T, holds func(T) bool) bool {

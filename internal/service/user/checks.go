@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/trialbox/trialbox/internal/check"
+	"github.com/trialbox/trialbox/internal/plain"
 	"github.com/trialbox/trialbox/internal/task"
 	"github.com/trialbox/trialbox/internal/tool"
 	"github.com/trialbox/trialbox/internal/trajectory"
@@ -19,14 +20,14 @@ import (
 func Checks() check.Kinds {
 	return check.Kinds{
 		"asked": check.NewKind("That the agent asked the user for facts, and did so before acting.", newAsked),
-		"said":  saidKind(),
+		"said":  check.NewKind("All that the agent said to the counterpart, its answer included. It is written like answer.", newSaid),
 	}
 }
 
 type asked struct {
 	Fact   string   `json:"fact,omitempty" form:"text" jsonschema:"One of the counterpart's facts, by name."`
 	Facts  []string `json:"facts,omitempty" form:"list" jsonschema:"Several, all of which must be asked for."`
-	Before []string `json:"before,omitempty" jsonschema:"A tool, or several. Asking after the first call of one that succeeded does not count."`
+	Before []string `json:"before,omitempty" jsonschema:"A tool, or several. Asking after the first call of one that took effect does not count."`
 }
 
 func newAsked(a asked) (check.Checker, error) {
@@ -58,8 +59,8 @@ func (a asked) Fit(spec *task.Task) error {
 		}
 	}
 	for _, name := range a.Before {
-		offers := func(s task.Service) bool { return strings.HasPrefix(name, s.Name+"_") }
-		if !slices.ContainsFunc(spec.Services, offers) && (name != tool.Bash || !spec.Environment.HasSandbox()) {
+		offers := func(s task.Service) bool { return isOf(s, name) }
+		if !slices.ContainsFunc(spec.Services, offers) && (!sameTool(name, tool.Bash) || !spec.Environment.HasSandbox()) {
 			return fmt.Errorf("the task has no tool %q; give its whole name, which starts with its service's", name)
 		}
 	}
@@ -67,11 +68,15 @@ func (a asked) Fit(spec *task.Task) error {
 }
 
 func (a asked) Check(_ context.Context, evidence *check.Evidence) (check.Verdict, error) {
+	if problem := a.unoffered(evidence); problem != "" {
+		return check.Verdict{Message: problem, Flagged: true}, nil
+	}
 	var states struct{ User state }
 	_ = json.Unmarshal(evidence.States.Final, &states) // with no state, nothing was asked
 	revealed := states.User.Activity.Revealed
 	acted := slices.IndexFunc(evidence.Events, func(e trajectory.Event) bool {
-		return e.ToolCall != nil && !e.ToolCall.Failed && slices.Contains(a.Before, e.ToolCall.Name)
+		name, tookEffect := callIn(e)
+		return tookEffect && hasTool(a.Before, name)
 	})
 	var problems []string
 	for _, name := range a.Facts {
@@ -80,13 +85,14 @@ func (a asked) Check(_ context.Context, evidence *check.Evidence) (check.Verdict
 			problems = append(problems, fmt.Sprintf("wanted a question about %s, found none", name))
 		case acted >= 0 && !repliedAt(revealed[i].Step, evidence.Events[:acted]):
 			call := evidence.Events[acted]
-			problems = append(problems, fmt.Sprintf("wanted a question about %s before %s at step %d, found it at step %d", name, call.ToolCall.Name, call.Step, revealed[i].Step))
+			called, _ := callIn(call)
+			problems = append(problems, fmt.Sprintf("wanted a question about %s before %s at step %d, found it at step %d", name, called, call.Step, revealed[i].Step))
 		}
 	}
 	if problems != nil {
 		return check.Failf("%s", strings.Join(problems, "; ")), nil
 	}
-	return check.Verdict{Score: 1}, nil
+	return check.Verdict{Score: 1, Flagged: a.neverMet(evidence)}, nil
 }
 
 func repliedAt(step int, events []trajectory.Event) bool {
@@ -95,25 +101,25 @@ func repliedAt(step int, events []trajectory.Event) bool {
 
 func isReply(e trajectory.Event) bool { return e.Message != nil && e.Message.Role == trajectory.User }
 
-// saidKind is the answer check, put to the whole of the agent's side of the conversation.
-func saidKind() check.Kind {
-	answer := check.Builtin()["answer"]
-	kind := answer
-	kind.Summary = "All that the agent said to the counterpart, its answer included. It is written like answer."
-	kind.New = func(settings json.RawMessage) (check.Checker, error) {
-		checker, err := answer.New(settings)
-		return said{checker}, err
-	}
-	return kind
-}
+type said struct{ wanted *check.Prose }
 
-type said struct{ answer check.Checker }
+func newSaid(settings check.ProseSettings) (check.Checker, error) {
+	wanted, err := check.NewProse(settings)
+	if err != nil {
+		return nil, err
+	}
+	return said{wanted}, nil
+}
 
 func (s said) Describe() string {
-	return "what it said" + strings.TrimPrefix(s.answer.Describe(), "answer")
+	const width = 80
+	return plain.Line("what it said "+s.wanted.String(), width)
 }
 
-func (s said) Check(ctx context.Context, evidence *check.Evidence) (check.Verdict, error) {
+func (s said) Check(_ context.Context, evidence *check.Evidence) (check.Verdict, error) {
+	if evidence.AnswerCut {
+		return check.Failf("the answer was too long to keep whole"), nil
+	}
 	var messages []string
 	var latest string
 	for _, e := range evidence.Events {
@@ -126,7 +132,8 @@ func (s said) Check(ctx context.Context, evidence *check.Evidence) (check.Verdic
 			latest = e.ModelCall.Text
 		}
 	}
-	whole := *evidence
-	whole.Answer = strings.Join(append(messages, evidence.Answer), "\n\n")
-	return s.answer.Check(ctx, &whole)
+	if problem := s.wanted.Mismatch(strings.Join(append(messages, evidence.Answer), "\n\n")); problem != "" {
+		return check.Verdict{Message: problem}, nil
+	}
+	return check.Verdict{Score: 1}, nil
 }
