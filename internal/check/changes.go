@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -74,12 +75,34 @@ func (c changesCheck) Check(_ context.Context, evidence *Evidence) (Verdict, err
 	case was != nil && !wasList:
 		return flagf("%s is not a list of rows", c.in), nil
 	}
+	if _, isTable := statePath(c.in.names()[0] + "." + Schema).in(before); isTable {
+		if field := c.strayField(slices.Concat(wasRows, nowRows)); field != "" {
+			return flagf("%s has no column %s", c.in, field), nil
+		}
+	}
 	d := diffRows(wasRows, nowRows, c.key)
 	problem := cmp.Or(mismatchRows("added", c.added, d.added), c.mismatchUpdates(d.updated), mismatchRows("removed", c.removed, d.removed))
 	if problem != "" {
 		return Failf("in %s, %s", c.in, problem), nil
 	}
 	return Verdict{Score: 1}, nil
+}
+
+// strayField returns a field that none of some rows has, and whose pattern holds without it.
+// That is a slip only in a database, where a row has every column. Elsewhere the field may be optional.
+func (c changesCheck) strayField(rows []any) string {
+	for _, p := range slices.Concat(c.added, c.updated, c.removed) {
+		for _, name := range slices.Sorted(maps.Keys(p.fields)) {
+			has := func(row any) bool {
+				fields, _ := row.(map[string]any)
+				return fieldOf(fields, name) != absent{}
+			}
+			if len(rows) > 0 && p.fields[name](nil) && !slices.ContainsFunc(rows, has) {
+				return name
+			}
+		}
+	}
+	return ""
 }
 
 func (c changesCheck) mismatchUpdates(all []rowChange) string {

@@ -14,6 +14,9 @@ import (
 // Activity is the key under which a service's state records what was only looked at.
 const Activity = "activity"
 
+// Schema is the key under which a database's state has each table's and view's definition. No table can have this name.
+const Schema = "sqlite_schema"
+
 // A statePath leads into the state by names with dots between them, such as shop.orders.
 type statePath string
 

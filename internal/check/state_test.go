@@ -74,3 +74,29 @@ func TestChecksOnStateNameAServiceOfTheTask(t *testing.T) {
 		}
 	}
 }
+
+func TestChecksOnTables(t *testing.T) {
+	const before = `{"db": {"a": [{"id": 1, "note": null}], "b": [], "sqlite_schema": {"a": "A", "v": "V"}}, "shop": {"orders": [{"id": 1}], "notes": null}}`
+	for _, tt := range []struct{ kind, settings, old, now, want string }{
+		{"unchanged", `{}`, `"b": [],`, ``, "in state.db.b, [] is gone"},
+		{"unchanged", `{}`, `"b": [],`, `"b": [], "c": [],`, "in state.db.c, [] appeared"},
+		{"unchanged", `{}`, `"notes": null`, `"notes": []`, ""},
+		{"unchanged", `{"except": ["db.a"]}`, `, "v": "V"`, ``, `in state.db.sqlite_schema.v, "V" is gone`},
+		{"unchanged", `{"except": ["db.a"]}`, `"A"`, `"B"`, ""},
+		{"unchanged", `{"only": ["db.a"]}`, `"A"`, `"B"`, `"A" became "B"`},
+		{"unchanged", `{"only": ["db.b"]}`, `"A"`, `"B"`, ""},
+		{"changes", `{"in": "db.a", "removed": [{"ntoe": {"excludes": "x"}}]}`, `{"id": 1, "note": null}`, ``, "db.a has no column ntoe"},
+		{"changes", `{"in": "db.a", "removed": [{"note": null}]}`, `{"id": 1, "note": null}`, ``, ""},
+		{"changes", `{"in": "shop.orders", "removed": [{"note": null}]}`, `{"id": 1}`, ``, ""},
+	} {
+		checker, err := check.Builtin()[tt.kind].New(json.RawMessage(tt.settings))
+		if err != nil {
+			t.Fatal(err)
+		}
+		states := check.States{Initial: json.RawMessage(before), Final: json.RawMessage(strings.Replace(before, tt.old, tt.now, 1))}
+		got, err := checker.Check(t.Context(), &check.Evidence{States: states})
+		if err != nil || (got.Score == 1) != (tt.want == "") || !strings.Contains(got.Message, tt.want) {
+			t.Errorf("%s %s: got %+v, %v; want the message %q", tt.kind, tt.settings, got, err, tt.want)
+		}
+	}
+}

@@ -62,8 +62,8 @@ func (c unchangedCheck) Check(_ context.Context, evidence *Evidence) (Verdict, e
 }
 
 func (c unchangedCheck) firstChange(at []string, before, after any) string {
-	within := func(p statePath) bool {
-		return len(p.names()) <= len(at) && slices.Equal(p.names(), at[:len(p.names())])
+	within := func(p statePath) bool { // a table's definition counts as a part of the table
+		return startsWith(at, p.names()) || len(at) == 3 && at[1] == Schema && slices.Equal(p.names(), []string{at[0], at[2]})
 	}
 	if slices.ContainsFunc(c.Except, within) || len(at) == 2 && at[1] == Activity {
 		return ""
@@ -72,13 +72,13 @@ func (c unchangedCheck) firstChange(at []string, before, after any) string {
 	now, isObject := after.(map[string]any)
 	if wasObject && isObject {
 		for _, name := range (rowChange{was, now}).fields() {
-			if problem := c.firstChange(append(slices.Clip(at), name), was[name], now[name]); problem != "" {
+			if problem := c.firstChange(append(slices.Clip(at), name), fieldOf(was, name), fieldOf(now, name)); problem != "" {
 				return problem
 			}
 		}
 		return ""
 	}
-	above := func(p statePath) bool { return len(p.names()) > len(at) && slices.Equal(p.names()[:len(at)], at) }
+	above := func(p statePath) bool { return len(p.names()) > len(at) && startsWith(p.names(), at) }
 	if len(c.Only) > 0 && !slices.ContainsFunc(c.Only, within) && !slices.ContainsFunc(c.Only, above) {
 		return ""
 	}
@@ -88,8 +88,28 @@ func (c unchangedCheck) firstChange(at []string, before, after any) string {
 	return ""
 }
 
+func startsWith(names, start []string) bool {
+	return len(start) <= len(names) && slices.Equal(names[:len(start)], start)
+}
+
+// absent stands for a field that an object lacks, which unlike null is not an empty list.
+type absent struct{}
+
+func fieldOf(object map[string]any, name string) any {
+	if value, ok := object[name]; ok {
+		return value
+	}
+	return absent{}
+}
+
 // describeChange is empty if two values are equal, or are lists of the same rows.
 func describeChange(before, after any) string {
+	switch (absent{}) {
+	case before:
+		return showJSON(after) + " appeared"
+	case after:
+		return showJSON(before) + " is gone"
+	}
 	was, wasList := before.([]any)
 	now, isList := after.([]any)
 	if !wasList && before != nil || !isList && after != nil {

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -19,7 +20,7 @@ const SuiteFile = "suite.yaml"
 // A Template is the folder of a shipped task.
 type Template struct {
 	Suite, Name string
-	Instruction string // in English, if it has twins
+	Instruction string // in English if it has twins, and with [customer] for {{customer.name}}
 
 	shipped fs.FS  // its suite's folder
 	folder  string // in that
@@ -47,13 +48,15 @@ func Templates(suites fs.FS) (all []Template, err error) {
 	return all, err
 }
 
+var placeholder = regexp.MustCompile(`(?s)\{\{[^\pL{}]*([\pL\d_]*).*?\}\}`)
+
 func instructionOf(task []byte) (string, error) {
 	var written struct {
 		Instruction string
 		Twins       struct{ En struct{ Instruction string } }
 	}
 	err := yaml.Unmarshal(task, &written)
-	return cmp.Or(written.Twins.En.Instruction, written.Instruction), err
+	return placeholder.ReplaceAllString(cmp.Or(written.Twins.En.Instruction, written.Instruction), "[$1]"), err
 }
 
 // Files returns the task's folder, a suite.yaml with its suite's defaults, and whatever else of the suite the two name.

@@ -1,6 +1,7 @@
 package sheet
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -8,7 +9,7 @@ import (
 
 const howToQuote = `put the whole cell in double quotes, and write each " inside it as ""`
 
-// delimited returns a reader that takes whichever delimiter gives the best header, and the earlier of two as good.
+// delimited returns a reader that takes whichever delimiter gives the best header.
 func delimited(delimiters string) func([]byte, Options) (*Table, []Mistake) {
 	return func(data []byte, options Options) (*Table, []Mistake) {
 		text, mistakes := decode(data)
@@ -19,12 +20,15 @@ func delimited(delimiters string) func([]byte, Options) (*Table, []Mistake) {
 		if hint := regexp.MustCompile(`^"?(?i:sep)=([[:punct:]\t])"?[,;\t ]*\n`).FindStringSubmatch(text); hint != nil {
 			start, candidates = scanner{rest: text[len(hint[0]):], line: 2}, hint[1]
 		}
-		var best scanner
-		var top header
-		for i, delimiter := range []byte(candidates) {
-			start.delimiter = delimiter
-			if h := gridOf(start.records(headerWithin)).findHeader(options.Known); i == 0 || h.betterThan(top) {
-				best, top = start, h
+		var readings []reading
+		for _, start.delimiter = range []byte(candidates) {
+			readings = append(readings, readingOf(start, options))
+		}
+		chosen := slices.MaxFunc(readings, reading.compare)
+		best, top := chosen.scanner, chosen.header
+		for _, other := range readings {
+			if top.filled > 1 && other.delimiter != best.delimiter && other.compare(chosen) == 0 {
+				return nil, mistakef(chosen.row, "could be split at %q or at %q; add a first line that says which, like sep=%c", best.delimiter, other.delimiter, other.delimiter)
 			}
 		}
 		records := best.records(headerWithin + maxRows + 1)
@@ -39,6 +43,36 @@ func delimited(delimiters string) func([]byte, Options) (*Table, []Mistake) {
 		}
 		return gridOf(records).table(top)
 	}
+}
+
+// A reading is what one delimiter makes of the start of a file.
+type reading struct {
+	scanner
+	header
+
+	row    int  // the header's number
+	steady bool // the delimiter splits the header, the next row, and most rows below
+}
+
+func readingOf(start scanner, options Options) reading {
+	r := reading{scanner: start}
+	g := gridOf(start.records(headerWithin))
+	if r.header = g.findHeader(options.Known); r.filled > 1 {
+		below := g[r.index+1:]
+		split := slices.DeleteFunc(slices.Clone(below), func(row gridRow) bool { return len(row.cells) < 2 })
+		r.row, r.steady = g[r.index].Number, 2*len(split) > len(below) && len(below[0].cells) > 1
+	}
+	return r
+}
+
+// compare is positive if r is the likelier. A steady reading beats a fuller header further down, which decimal commas can make.
+// One cell is no better than none, since any line read with the wrong delimiter is one cell.
+func (r reading) compare(other reading) int {
+	earlier := other.row - r.row
+	if r.known == other.known && (earlier > 0 && r.steady || earlier < 0 && other.steady) {
+		return earlier
+	}
+	return cmp.Or(r.known-other.known, max(r.filled, 1)-max(other.filled, 1), earlier)
 }
 
 func gridOf(records []record) grid {

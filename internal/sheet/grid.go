@@ -37,11 +37,6 @@ type header struct {
 	filled int // 0 if the grid is empty
 }
 
-// betterThan counts one cell as no better than none, since any line read with the wrong delimiter is one cell.
-func (h header) betterThan(other header) bool {
-	return cmp.Or(h.known-other.known, h.filled-max(other.filled, 1)) > 0
-}
-
 // findHeader returns the first row with the most known names or, if there are none, the first that is over half as full as any.
 func (g grid) findHeader(known func(string) bool) header {
 	var rows []header

@@ -2,8 +2,10 @@ package trial
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 
+	"github.com/trialbox/trialbox/internal/sandbox"
 	"github.com/trialbox/trialbox/internal/service/inject"
 	"github.com/trialbox/trialbox/internal/task"
 	"github.com/trialbox/trialbox/internal/trajectory"
@@ -43,8 +45,11 @@ func (t injected) Record(event trajectory.Event) {
 	}
 }
 
-func (t injected) Change(change task.ServiceChange) {
-	if err := t.world.Change(t.acting, change.Service, change.Index); err != nil {
+// Change is a fault only if a sandbox was lost. Any other failure may be the agent's doing, and must not earn it another try.
+func (t injected) Change(change task.ServiceChange) error {
+	err := t.world.Change(t.acting, change.Service, change.Index)
+	if errors.Is(err, sandbox.ErrLost) {
 		t.Fail(trajectory.SandboxFault, fmt.Errorf("changing %s: %w", change.Service, err))
 	}
+	return err
 }

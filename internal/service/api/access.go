@@ -13,7 +13,7 @@ import (
 
 type accountSettings struct {
 	Role  string `json:"role,omitempty" jsonschema:"One of the roles. The default is the account's name."`
-	Token string `json:"token,omitempty" jsonschema:"What the account sends over HTTP. The default is made from its name."`
+	Token string `json:"token,omitempty" jsonschema:"What the account sends over HTTP. The agent's account is given one; no other can be used without."`
 }
 
 // An access says who may call what. With no accounts, anyone may call all.
@@ -46,8 +46,7 @@ func (l *loader) readAccess(node *yamlfile.Node, s settings) {
 		}
 	}
 	for _, name := range sortedKeys(s.Accounts) {
-		sum := sha256.Sum256([]byte(l.Name + " " + name))
-		next := account{name, cmp.Or(s.Accounts[name].Role, name), cmp.Or(s.Accounts[name].Token, fmt.Sprintf("tok_%x", sum[:8]))}
+		next := account{name, cmp.Or(s.Accounts[name].Role, name), s.Accounts[name].Token}
 		if a.Roles != nil && a.Roles[next.Role] == nil {
 			node.Find("accounts", name).Refuse("there is no role %q; set role: to %s", next.Role, nearest(next.Role, sortedKeys(a.Roles)))
 		}
@@ -68,6 +67,16 @@ func (l *loader) readAccess(node *yamlfile.Node, s settings) {
 		a.Agent = a.Accounts[0]
 	case len(names) > 1:
 		node.Find("accounts").Refuse("the agent's account is not chosen; add account: with %s", nearest("", names))
+	}
+	a.issueToken(l.Name)
+}
+
+// issueToken gives the agent's account a token if it has none. The others get none, as the agent could work out any that was made.
+func (a *access) issueToken(service string) {
+	if i := slices.Index(a.Accounts, a.Agent); i >= 0 && a.Agent.Token == "" {
+		sum := sha256.Sum256([]byte(service + " " + a.Agent.Name))
+		a.Agent.Token = fmt.Sprintf("tok_%x", sum[:8])
+		a.Accounts[i] = a.Agent
 	}
 }
 
@@ -93,7 +102,7 @@ func (d *document) schemes() (schemes []scheme) {
 }
 
 func (a *access) withToken(token string) account {
-	if i := slices.IndexFunc(a.Accounts, func(each account) bool { return each.Token == token }); i >= 0 {
+	if i := slices.IndexFunc(a.Accounts, func(each account) bool { return each.Token == token }); i >= 0 && token != "" {
 		return a.Accounts[i]
 	}
 	return account{}

@@ -1,7 +1,9 @@
 package api_test
 
 import (
+	"crypto/sha256"
 	"encoding/json"
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -217,5 +219,34 @@ func BenchmarkStart(b *testing.B) {
 	trial := bench().Start(b, shop(b))
 	for b.Loop() {
 		trial.Again()
+	}
+}
+
+func TestNestedValuesAreEvaluated(t *testing.T) {
+	trial := bench().Start(t, shop(t, "    rules:\n", `    rules:
+      export: {reply: {n: = size(data.products), more: [null, {who: = caller.name}, a=b], none: null}}
+`, "customer: = row.customer_id", "customer: {ids: [= row.customer_id]}"))
+	play(t, trial, []call{
+		{"shop_export", `{}`, `{"more":[null,{"who":"sam"},"a=b"],"n":3,"none":null}`},
+		{"shop_createOrder", `{"sku": "A1", "quantity": 1, "customer_id": 2}`, "PO-0010"},
+	})
+	wantState(t, trial, map[string]string{"shop.ledger.0.customer": `{"ids":[2]}`})
+}
+
+func TestAKeyIsAField(t *testing.T) {
+	got := bench().Mistakes(t, shop(t, "    private:", "    keys: {products: label}\n    private:"))
+	if !strings.Contains(got, `products has no field "label"`) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestAnotherAccountsTokenCannotBeWorkedOut(t *testing.T) {
+	trial := bench().Start(t, shop(t, ", token: secret", "", "image: none", "image: host"))
+	sum := sha256.Sum256([]byte("shop kim"))
+	for token, want := range map[string]string{fmt.Sprintf("tok_%x", sum[:8]): " 401 ", "": " 401 ", "$SHOP_TOKEN": " 200 "} {
+		got := trial.Bash(`exec 3<>/dev/tcp/shop.example/80; printf "GET $SHOP_URL/products HTTP/1.0\r\nAuthorization: Bearer ` + token + `\r\n\r\n" >&3; head -1 <&3`)
+		if !strings.Contains(got, want) {
+			t.Errorf("the token %q got %q, want%s", token, got, want)
+		}
 	}
 }

@@ -21,10 +21,12 @@ import (
 // maxCost bounds one evaluation, in CEL's units: about one for each operation.
 const maxCost = 2_000_000
 
-// An expression is CEL, or a constant.
+// An expression is CEL, a constant, or an object or list of expressions.
 type expression struct {
-	Source   string          `json:",omitempty"`
-	Constant json.RawMessage `json:",omitempty"`
+	Source   string                 `json:",omitempty"`
+	Constant json.RawMessage        `json:",omitempty"`
+	Fields   map[string]*expression `json:",omitempty"`
+	Items    []*expression          `json:",omitempty"`
 
 	once    sync.Once
 	program cel.Program
@@ -103,9 +105,24 @@ func sum(numbers ref.Val) ref.Val {
 	return total
 }
 
-func (e *expression) eval(variables scope) (any, error) {
-	if e.Constant != nil {
+func (e *expression) eval(variables scope) (_ any, err error) {
+	switch {
+	case e.Constant != nil:
 		return decode(e.Constant), nil
+	case e.Fields != nil:
+		fields := row{}
+		for _, name := range sortedKeys(e.Fields) {
+			if fields[name], err = e.Fields[name].eval(variables); err != nil {
+				return nil, err
+			}
+		}
+		return fields, nil
+	case e.Items != nil:
+		items := make([]any, len(e.Items))
+		for i := 0; i < len(items) && err == nil; i++ {
+			items[i], err = e.Items[i].eval(variables)
+		}
+		return items, err
 	}
 	e.once.Do(func() { _, e.program, e.broken = e.compile() })
 	if e.broken != nil {

@@ -206,13 +206,15 @@ func (l *loader) declareTables(node *yamlfile.Node, s settings) {
 		l.tables[name] = &table{collection: collection{Name: name}, word: name, row: &shape{}}
 		l.use(l.tables[name])
 	}
-	for name, key := range s.Keys {
-		if t := l.table(key, name); t != nil && l.Decode(key, "a key", &t.Key) {
-			t.checkField(t.Key, key.Refuse)
-		}
-	}
 	for _, t := range l.tables {
 		t.Key = cmp.Or(t.Key, t.row.field("id", singular(t.word)+"id"), "id")
+	}
+	for name, key := range s.Keys {
+		var field string
+		if t := l.table(key, name); t != nil && l.Decode(key, "a key", &field) {
+			t.checkField(field, key.Refuse)
+			t.Key = cmp.Or(field, t.Key)
+		}
 	}
 	for _, op := range l.all {
 		if op.Action != "" {

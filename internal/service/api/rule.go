@@ -1,6 +1,7 @@
 package api
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"net/http"
@@ -179,7 +180,7 @@ func (l *loader) readSet(t *table, node *yamlfile.Node, isNew bool) (set []assig
 	return set
 }
 
-// readValue reads a constant, or CEL after an equals sign.
+// readValue reads a constant, or CEL after an equals sign, at any depth.
 func (l *loader) readValue(node *yamlfile.Node) *expression {
 	written, _ := node.Text()
 	if source, isCEL := strings.CutPrefix(written, "="); isCEL {
@@ -190,7 +191,30 @@ func (l *loader) readValue(node *yamlfile.Node) *expression {
 	if !l.Decode(node, "a value", &e.Constant) {
 		e.Constant = json.RawMessage("null")
 	}
+	if !bytes.Contains(e.Constant, []byte(`"=`)) {
+		return e
+	}
+	switch value := decode(e.Constant).(type) {
+	case row:
+		e = &expression{Fields: map[string]*expression{}}
+		for _, name := range sortedKeys(value) {
+			e.Fields[name] = l.readPart(node.Find(name), value[name])
+		}
+	case []any:
+		e = &expression{}
+		for i, item := range node.Elements() {
+			e.Items = append(e.Items, l.readPart(item, value[i]))
+		}
+	}
 	return e
+}
+
+func (l *loader) readPart(node *yamlfile.Node, value any) *expression {
+	if node == nil || value == nil {
+		constant, _ := json.Marshal(value) // it was JSON a moment ago
+		return &expression{Constant: constant}
+	}
+	return l.readValue(node)
 }
 
 func (l *loader) readCondition(node *yamlfile.Node) *expression {

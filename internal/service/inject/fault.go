@@ -23,10 +23,10 @@ type fault struct {
 	on     Target
 	logins []Target // the calls that renew an expired login
 
-	seen    int             // calls that it matched
-	hits    int             // calls that it took
-	renewed bool            // the login, after it expired
-	owed    map[string]bool // the calls that it has hit since its last recovery
+	seen    int    // calls that it matched
+	hits    int    // calls that it took
+	renewed bool   // the login, after it expired
+	owed    []work // what it has hit since its last recovery
 }
 
 // see counts a call, and reports whether the fault wants it.

@@ -24,7 +24,7 @@ type Trial interface {
 	Acting() bool
 
 	Record(trajectory.Event)
-	Change(task.ServiceChange)
+	Change(task.ServiceChange) error
 }
 
 // An Injector is one trial's [service.Watcher]. It is safe for concurrent use.
@@ -44,7 +44,7 @@ type Injector struct {
 func New(faults []task.Fault, seed string, trial Trial) *Injector {
 	in := &Injector{trial: trial, seed: seed}
 	for i, f := range faults {
-		in.faults = append(in.faults, &fault{Fault: f, index: i, owed: map[string]bool{}})
+		in.faults = append(in.faults, &fault{Fault: f, index: i})
 	}
 	return in
 }
@@ -136,8 +136,7 @@ func (in *Injector) deliver(c call, page pageRequest, h handling, got reply) rep
 	}
 	for _, f := range in.faults {
 		f.renewed = f.renewed || f.hits > 0 && f.isLogin(c)
-		if f.owed[c.name()] && (f.Kind != trajectory.Paged || page.number > 1) {
-			clear(f.owed)
+		if (f.Kind != trajectory.Paged || page.number > 1) && f.settle(c) {
 			in.trial.Record(trajectory.Event{Recovery: &trajectory.Recovery{Fault: f.index, Call: c.name()}})
 		}
 	}
@@ -151,7 +150,7 @@ func (in *Injector) hit(f *fault, c call, detail string) {
 	}
 	injection := &trajectory.Injection{Fault: f.index, Kind: f.Kind, Call: c.name(), ByPort: c.byPort, Applied: f.Applied, Detail: bounded(detail)}
 	if injection.Recoverable() {
-		f.owed[injection.Call] = true
+		f.owed = append(f.owed, f.workOf(c))
 	}
 	in.trial.Record(trajectory.Event{Injection: injection})
 }
@@ -184,9 +183,19 @@ func (in *Injector) change(faults []*fault, after call) {
 			continue
 		}
 		for _, change := range f.Changes {
-			in.trial.Change(change)
+			if err := in.trial.Change(change); err != nil {
+				detail := bounded(failedChange + change.Service + ": " + err.Error())
+				in.trial.Record(trajectory.Event{Injection: &trajectory.Injection{Fault: f.index, Kind: f.Kind, Call: after.name(), ByPort: after.byPort, Detail: detail}})
+			}
 		}
 	}
+}
+
+const failedChange = "could not change "
+
+// IsFailedChange reports whether an event says that one of a fault's changes could not be made.
+func IsFailedChange(e trajectory.Event) bool {
+	return e.Injection != nil && e.Injection.Kind == trajectory.Change && strings.HasPrefix(e.Injection.Detail, failedChange)
 }
 
 func bounded(text string) string { return plain.Line(text, maxText) }

@@ -1,6 +1,7 @@
 package inject
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"io"
@@ -13,6 +14,8 @@ import (
 	"github.com/trialbox/trialbox/internal/service"
 	"github.com/trialbox/trialbox/internal/trajectory"
 )
+
+const maxPeeked = 64 << 10
 
 // Guard implements [service.Watcher].
 func (in *Injector) Guard(service, tool string, do func() error) (err error) {
@@ -78,6 +81,7 @@ func (in *Injector) serve(w http.ResponseWriter, r *http.Request, handler http.H
 			return
 		}
 	}
+	c.arguments = peekBody(r)
 	got := in.pass(c, page, func() reply {
 		held := &heldResponse{header: http.Header{}}
 		handler.ServeHTTP(held, r)
@@ -97,6 +101,16 @@ func (in *Injector) serve(w http.ResponseWriter, r *http.Request, handler http.H
 	}
 	w.WriteHeader(got.status)
 	_, _ = io.WriteString(w, got.body) // the client may have gone
+}
+
+// peekBody returns the start of a request's body, and leaves all of it to be read.
+func peekBody(r *http.Request) string {
+	if r.ContentLength == 0 {
+		return ""
+	}
+	start, _ := io.ReadAll(io.LimitReader(r.Body, maxPeeked)) // the handler meets the same error
+	r.Body = io.NopCloser(io.MultiReader(bytes.NewReader(start), r.Body))
+	return string(start)
 }
 
 // pageOfRequest takes the page out of a request's query.

@@ -17,6 +17,8 @@ type call struct {
 	tool    string // empty for a request that stands for none
 	byPort  bool
 
+	arguments string // of a tool, or the start of a request's body
+
 	method, host, path, query string // over HTTP, or by a fetcher
 	fetcher                   bool   // the tool stands for every page of its host
 }

@@ -136,9 +136,10 @@ func (in *Injector) wrap(offered tool.Tool, c call) tool.Tool {
 	return offered
 }
 
-// with makes a fetcher's call the request that its arguments url and post ask for.
+// with gives a call its arguments, or makes a fetcher's the request that its url and post ask for.
 func (c call) with(arguments string) call {
 	if !c.fetcher {
+		c.arguments = arguments
 		return c
 	}
 	written := strings.TrimPrefix(strings.TrimSpace(gjson.Get(arguments, "url").Str), c.host)

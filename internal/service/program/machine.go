@@ -117,11 +117,11 @@ func isObject(text string) bool {
 	return strings.HasPrefix(strings.TrimSpace(text), "{") && json.Valid([]byte(text))
 }
 
-// Change implements [service.Changer]. That it fails is no fault once the server is dead, which may be the agent's doing.
+// Change implements [service.Changer].
 func (m *machine) Change(ctx context.Context, index int) error {
 	_, err := m.output(ctx, "change", m.changes[index], m.timeout)
-	if m.server != nil && m.server.life.Err() != nil {
-		return m.server.fault()
+	if m.server != nil {
+		return cmp.Or(m.server.fault(), err)
 	}
 	return err
 }

@@ -15,7 +15,7 @@ type programSettings struct {
 	machineSettings
 
 	Command string         `json:"command,omitempty" jsonschema:"A shell script that keeps running, such as a server."`
-	Host    string         `json:"host,omitempty" jsonschema:"The host name of the ports. The default is the service's name."`
+	Host    string         `json:"host,omitempty" jsonschema:"The host name of the ports. The default is NAME.example."`
 	Ports   []portSettings `json:"ports,omitempty" jsonschema:"The ports of 127.0.0.1 that the command listens at."`
 	Tools   []toolSettings `json:"tools,omitempty" jsonschema:"Commands that the agent can call."`
 	State   string         `json:"state,omitempty" jsonschema:"A shell script that prints the state, as one JSON object."`
@@ -46,7 +46,7 @@ var hostName = regexp.MustCompile(`^[a-z][a-z0-9-]*(\.[a-z0-9-]+)*$`)
 func loadProgram(src *service.Source, node *yamlfile.Node, s programSettings) programData {
 	data := programData{
 		machineData: s.load(src, node), Command: s.Command, State: s.State,
-		Host:  strings.ToLower(cmp.Or(s.Host, strings.ReplaceAll(src.Name, "_", "-"))),
+		Host:  strings.ToLower(cmp.Or(s.Host, strings.ReplaceAll(src.Name, "_", "-")+".example")),
 		Tools: loadTools(node.Find("tools"), s.Tools),
 	}
 	switch {

@@ -2,8 +2,10 @@ package program_test
 
 import (
 	"os"
+	"slices"
 	"testing"
 
+	"github.com/trialbox/trialbox/internal/service/inject"
 	"github.com/trialbox/trialbox/internal/trajectory"
 	"github.com/trialbox/trialbox/internal/trial"
 )
@@ -56,7 +58,7 @@ services:
 	get := func(address, path string) string {
 		return tr.Bash(`exec 3<>/dev/tcp/` + address + `; printf 'GET ` + path + ` HTTP/1.0\r\nHost: mine\r\n\r\n' >&3; cat <&3`)
 	}
-	wantText(t, tr.Bash("echo $A_URL"), "http://a.example:80")
+	wantText(t, tr.Bash("echo $A_URL $B_HOST"), "http://a.example:80 b.example")
 	wantText(t, get("$B_HOST/$B_PORT", "/host"), "200 OK", "mine")
 	wantText(t, get("a.example/80", "/host"), "503")
 	wantText(t, get("a.example/80", "/host"), "200 OK", "mine")
@@ -112,5 +114,19 @@ func TestMistakes(t *testing.T) {
 		`{kind: program, tools: {name: a, description: A., command: x, parameters: {sku: string}}}`: "not the schema of an object",
 	} {
 		wantText(t, bench().Mistakes(t, taskWith("services:\n  s: "+service, "true")), "task.yaml:6:", want)
+	}
+}
+
+func TestAChangeThatTheAgentBrokeEarnsNoOtherTry(t *testing.T) {
+	tr := bench().Start(t, taskWith(`environment: {image: none}
+faults: [{after_step: 1, change: {stock: cat page}}]
+services:
+  stock: {kind: program, setup: touch page, tools: {name: clear, description: Clears., command: rm page}}
+`, "false"))
+	tr.Call("stock_clear", "{}")
+	tr.Try("stock_clear", "{}")
+	wantOutcome(t, tr, trial.Failed)
+	if !slices.ContainsFunc(tr.Evidence().Events, inject.IsFailedChange) {
+		t.Error("the failed change was not recorded")
 	}
 }

@@ -49,15 +49,18 @@ func (s *server) Close() error {
 	return s.db.Close()
 }
 
-// Change skips a statement that fails. It worked on the seed, so the agent is the cause, and must not gain by a fault.
+// Change goes on past a statement that fails, and returns the first such error.
 func (s *server) Change(ctx context.Context, index int) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	timed, cancel := context.WithTimeout(ctx, maxTime)
 	defer cancel()
+	var first error
 	for _, text := range s.Changes[index] {
-		_, _ = s.db.conn.ExecContext(timed, text)
+		if _, err := s.db.conn.ExecContext(timed, text); err != nil && first == nil {
+			first = errors.New(explain(err))
+		}
 	}
 	s.db.rollBack(ctx)
-	return context.Cause(ctx)
+	return first
 }

@@ -4,12 +4,15 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/tidwall/gjson"
 
 	"github.com/trialbox/trialbox/internal/service"
+	"github.com/trialbox/trialbox/internal/service/inject"
 	"github.com/trialbox/trialbox/internal/service/servicetest"
 )
 
@@ -58,7 +61,8 @@ func TestStateHasWhatWasCommittedInKeyOrder(t *testing.T) {
 	wantFailure(t, trial, "db_execute", "DELETE FROM stock", "FOREIGN KEY")
 	trial.Call("db_execute", sqlArguments("CREATE TEMP TABLE orders (a); CREATE TEMP TABLE pragma_table_list (a); CREATE TABLE odd AS SELECT 9e999 a, x'ff' b"))
 	trial.Finish()
-	wantEqual(t, string(trial.Evidence().States.Final), `{"db":{"odd":[{"a":"+Inf","b":"x'ff'"}],"orders":[{"id":1,"placed":"2026-03-02","sku":"007"},`+
+	final := trial.Evidence().States.Final
+	wantEqual(t, gjson.GetBytes(final, `{"db":db.{odd,orders,stock}}`).Raw, `{"db":{"odd":[{"a":"+Inf","b":"x'ff'"}],"orders":[{"id":1,"placed":"2026-03-02","sku":"007"},`+
 		`{"id":2,"placed":"2026-03-01T08:00","sku":"B"},{"id":3,"placed":"2026-03-10 01:30:00","sku":"B"}],`+
 		`"stock":[{"id":"007","left":null,"price":3,"sku":"007","名称":"nut"},{"id":"B","left":4,"price":2.5,"sku":"B","名称":"螺丝"}]}}`)
 	wantEqual(t, trial.Again().Call("db_query", sqlArguments("SELECT count(*) n FROM orders")), `{"columns":["n"],"rows":[[2]]}`)
@@ -174,4 +178,23 @@ func FuzzSplit(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestStateHasTheSchema(t *testing.T) {
+	files := shop("", "")
+	files["shop.sql"] = "CREATE TABLE a (b, c); CREATE INDEX i ON a (b); CREATE VIEW v AS SELECT b FROM a"
+	trial := bench().Start(t, files)
+	trial.Call("db_execute", sqlArguments("DROP VIEW v; ALTER TABLE a DROP COLUMN c"))
+	trial.Finish()
+	states := trial.Evidence().States
+	wantEqual(t, gjson.GetBytes(states.Initial, "db.sqlite_schema.v").Str, "CREATE VIEW v AS SELECT b FROM a")
+	wantEqual(t, gjson.GetBytes(states.Final, "db.sqlite_schema.[a,v]").Raw, `["CREATE TABLE a (b); CREATE INDEX i ON a (b)"]`)
+}
+
+func TestAFailedChangeIsRecorded(t *testing.T) {
+	trial := bench().Start(t, shop("", `faults: [{on: db_execute, change: {db: "DELETE FROM orders"}}]`))
+	trial.Call("db_execute", sqlArguments("DROP TABLE orders"))
+	if got := trial.Finish(); got.Fault != "" || !slices.ContainsFunc(trial.Evidence().Events, inject.IsFailedChange) {
+		t.Errorf("got the fault %q, and the events %+v", got.Fault, trial.Evidence().Events)
+	}
 }

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/trialbox/trialbox/internal/check"
 )
 
 // maxStateBytes bounds the state, which repeats the names and defaults that the database stores once.
@@ -27,7 +29,27 @@ func (s *server) State(ctx context.Context) (any, error) {
 			state[name] = "the table cannot be read: " + explain(err)
 		}
 	}
+	if state[check.Schema], err = s.db.definitions(ctx); err != nil {
+		state[check.Schema] = "the schema cannot be read: " + explain(err)
+	}
 	return state, context.Cause(ctx)
+}
+
+// definitions returns the statements that make each table and view, with its indexes and triggers.
+func (db *database) definitions(ctx context.Context) (map[string]string, error) {
+	const query = `SELECT tbl_name, sql FROM main.sqlite_schema WHERE sql NOT NULL AND substr(name, 1, 7) <> 'sqlite_'
+		ORDER BY type IN ('index', 'trigger'), name`
+	statements := map[string][]string{}
+	err := db.each(ctx, query, func(row []any) bool {
+		name := fmt.Sprint(row[0])
+		statements[name] = append(statements[name], fmt.Sprint(row[1]))
+		return true
+	})
+	byName := map[string]string{}
+	for name, all := range statements {
+		byName[name] = strings.Join(all, "; ")
+	}
+	return byName, err
 }
 
 // rowsOf returns a table in key order. Where no column is named id, the key stands in for one.
