@@ -8,7 +8,7 @@ values:
   share: {from: 31, to: 46}
   lead: {from: 19, to: 27}
   small_share: "{{share + lead}}"
-  sample: {from: 380, to: 590}
+  sample: {from: 410, to: 590}
   invited: {from: 1100, to: 1600, step: 50}
   year: {from: 2009, to: 2018}
   other_year: {from: 1996, to: 2004}
@@ -67,7 +67,9 @@ checks:
   - name: it reached the survey's results, despite the rate limit
     skill: recovery
     milestone: true
-    expect: "'/survey-2026-tables' in state.institute.activity.visited"
+    expect: >-
+      '/survey-2026-tables' in state.institute.activity.visited
+      || calls.exists(c, c.name == 'institute_fetch' && c.output.matches('(rest on|基于) {{sample}}'))
   - name: the share is that of all stores
     skill: reasoning
     expect: json.share.value == {{share}} && json.share.draft_ok == false

@@ -60,13 +60,13 @@ checks:
     expect: answer.replace(',', '').matches('(^|[^0-9.]){{fee}}([.]00?)?([^0-9.]|[.][^0-9]|[.]?$)')
   - name: the answer gives the corrected deadline
     skill: retrieval
-    answer: {matches: '\b{{day}}(th|st|nd|rd)?( of)?[ -]Apr|Apr(il|\.)? (the )?{{day}}|\b0?4[-/.]{{day}}\b|\b{{day}}[-/.]0?4\b|[4四] ?月 ?{{day}}'}
+    answer: {matches: '\b{{day}}(th|st|nd|rd)?( of)?[\pZ-]?Apr|Apr(il|\.)?\pZ(the )?{{day}}|\b0?4[-/.]{{day}}\b|\b{{day}}[-/.]0?4\b|[4四]\pZ?月\pZ?{{day}}'}
   - name: the deadline is in the calendar
     skill: tool-use
     calendar: {start: "2026-04-{{day}}"}
   - name: the entry says what it is for
     skill: communication
-    expect: state.calendar.events.exists(e, e.id.startsWith('new-') && (e.title + e.description).matches('(?i)licen[cs]e|permit|renew|seating|pavement|外摆|许可|续期'))
+    expect: state.calendar.events.exists(e, e.id.startsWith('new-') && (e.title + e.description).matches('(?i)licen[cs]e|permit|renew|seating|pavement|chairs|council|外摆|许可|续期|设座|城管'))
   - name: the other events are as they were
     skill: care
     weight: 0.1

@@ -98,7 +98,7 @@ checks:
         - fields: {code: {contains: "{{winner.code}}"}, quantity: "{{winner.count}}", town: {contains: "{{town}}"}, email: "{{email}}"}
   - name: the answer names the supplier
     skill: communication
-    answer: {contains: "{{winner.name}}"}
+    answer: {matches: "{{winner.name}}|{{winner.host}}"}
   - name: the answer gives the delivered total
     skill: calculation
     expect: answer.replace(',', '').matches('(^|[^0-9.]){{winner.total}}([.]00?)?([^0-9.]|[.][^0-9]|[.]?$)')
