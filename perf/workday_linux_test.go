@@ -21,7 +21,7 @@ const threeServices = `
 // BenchmarkServices times trials that do nothing, one at a time, with mail, a calendar and an API and without.
 // So the difference has their start, their ports, both readings of their state and their end.
 func BenchmarkServices(b *testing.B) {
-	const trials = 200
+	const trials = 100
 	binary := build(b)
 	document, err := os.ReadFile("../internal/service/api/testdata/shop.yaml")
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/trialbox/trialbox/internal/check"
+	"github.com/trialbox/trialbox/internal/service/inject"
 	"github.com/trialbox/trialbox/internal/trajectory"
 	"github.com/trialbox/trialbox/internal/trial"
 )
@@ -46,7 +47,7 @@ func (e *exam) trySolution(ctx context.Context) error {
 	switch len(failures) {
 	case 0:
 		e.reference = &passed
-		e.reportIdleFaults(passed.trial.Evidence().Events)
+		e.reportFaults(passed.trial.Evidence().Events)
 		if i := slices.IndexFunc(passed.result.Checks, func(c check.Result) bool { return !c.Passed }); i >= 0 {
 			missed := passed.result.Checks[i]
 			e.report(Solution, Note, "Have the solution meet it, to show that a full score can be had.",
@@ -62,8 +63,11 @@ func (e *exam) trySolution(ctx context.Context) error {
 	return nil
 }
 
-// reportIdleFaults notes each injected fault that is sure to fire when it can, and that the solution never met.
-func (e *exam) reportIdleFaults(events []trajectory.Event) {
+// reportFaults finds a change that could not be made, and each fault that leaves nothing to chance and that the solution never met.
+func (e *exam) reportFaults(events []trajectory.Event) {
+	if i := slices.IndexFunc(events, inject.IsFailedChange); i >= 0 {
+		e.report(Solution, Error, "Mend the fault's change.", "the solution's trial %s", events[i].Injection.Detail)
+	}
 	for i, fault := range e.spec.Faults {
 		fired := slices.ContainsFunc(events, func(event trajectory.Event) bool { return event.Injection != nil && event.Injection.Fault == i })
 		if !fired && fault.Chance == 0 {

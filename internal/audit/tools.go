@@ -38,7 +38,9 @@ func (e *exam) lintTools(tools []trajectory.Tool) {
 func (e *exam) lintDescription(t trajectory.Tool, earlier []trajectory.Tool) {
 	const remedy = "Say what the tool does, what it gives back, and when to choose it over the others."
 	said := words(t.Description)
-	twin := slices.IndexFunc(earlier, func(other trajectory.Tool) bool { return overlap(said, words(other.Description)) >= nearlySame })
+	twin := slices.IndexFunc(earlier, func(other trajectory.Tool) bool {
+		return overlap(said, words(other.Description)) >= nearlySame && !e.sameToolOfTwoServices(t.Name, other.Name)
+	})
 	switch {
 	case len(said) == 0:
 		e.report(Tools, Note, remedy, "the tool %s has no description", t.Name)
@@ -49,6 +51,19 @@ func (e *exam) lintDescription(t trajectory.Tool, earlier []trajectory.Tool) {
 	case twin >= 0:
 		e.report(Tools, Note, remedy, "the descriptions of %s and %s are nearly the same", earlier[twin].Name, t.Name)
 	}
+}
+
+// sameToolOfTwoServices reports whether only the services' names tell two tools apart, as they are meant to.
+func (e *exam) sameToolOfTwoServices(a, b string) bool {
+	verb := func(name string) string {
+		for _, s := range e.spec.Services {
+			if rest, ok := strings.CutPrefix(name, s.Name+"_"); ok {
+				return s.Kind + " " + rest
+			}
+		}
+		return name
+	}
+	return verb(a) == verb(b)
 }
 
 func (e *exam) lintParameters(t trajectory.Tool) {
