@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"os"
@@ -11,6 +12,7 @@ import (
 	"github.com/trialbox/trialbox/internal/agent/react"
 	"github.com/trialbox/trialbox/internal/agent/remote"
 	"github.com/trialbox/trialbox/internal/agent/replay"
+	"github.com/trialbox/trialbox/internal/benchmark"
 	agentbenchos "github.com/trialbox/trialbox/internal/benchmark/agentbench/os"
 	"github.com/trialbox/trialbox/internal/blob"
 	"github.com/trialbox/trialbox/internal/check"
@@ -36,9 +38,11 @@ import (
 // This file is the one place where names meet their implementations.
 
 // benchmarks maps the FORMAT of FORMAT:PATH to its loader.
-func benchmarks() map[string]func(path string) ([]task.Task, error) {
-	return map[string]func(string) ([]task.Task, error){
-		"agentbench-os": agentbenchos.Load,
+func benchmarks() map[string]benchmark.Loader {
+	return map[string]benchmark.Loader{
+		"agentbench-os": func(_ context.Context, path string, _ benchmark.Means) ([]task.Task, error) {
+			return agentbenchos.Load(path)
+		},
 	}
 }
 

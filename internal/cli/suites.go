@@ -7,10 +7,12 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/trialbox/trialbox/internal/benchmark"
 	"github.com/trialbox/trialbox/internal/blob"
 	"github.com/trialbox/trialbox/internal/run"
 	"github.com/trialbox/trialbox/internal/secret"
@@ -26,10 +28,12 @@ type source struct {
 
 	loader suite.Loader
 	keys   secret.Scrubber // of the providers
+	warn   func(format string, args ...any)
 }
 
 func (a *app) newSource(origin store.Origin, blobs blob.Store) source {
 	s := source{Origin: origin, loader: newLoader(blobs)}
+	s.warn = func(format string, args ...any) { a.say("warning: "+format, args...) }
 	s.loader.Match, s.loader.Seed = origin.Match, origin.Seed
 	if catalog, err := a.catalog(); err == nil { // a broken config is reported when models are needed
 		s.keys = secret.New(catalog.Secrets())
@@ -85,10 +89,18 @@ func (s source) suite(ctx context.Context, name string) ([]task.Task, error) {
 		if !ok {
 			return nil, missingError{fmt.Errorf("%s: no such file or folder; write %s:PATH, with the path of the benchmark's data", name, format)}
 		}
-		return load(path)
+		return load(ctx, path, benchmark.Means{Blobs: s.loader.Blobs, Warn: s.warn, Chosen: s.chosen})
 	}
 	return nil, missingError{fmt.Errorf("%s: no such file or folder; a suite is a path, a shipped suite (%s) or FORMAT:PATH (%s)",
 		name, strings.Join(shippedSuites(), ", "), strings.Join(slices.Sorted(maps.Keys(benchmarks())), ", "))}
+}
+
+// chosen may take an id that [suite.Select] will not.
+func (s source) chosen(id string) bool {
+	return len(s.Tasks) == 0 || slices.ContainsFunc(s.Tasks, func(glob string) bool {
+		matches, err := path.Match(path.Base(glob), id)
+		return matches || glob == id || err != nil
+	})
 }
 
 // find returns a path as this process must spell it, and whether anything is there.

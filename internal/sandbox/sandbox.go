@@ -32,9 +32,25 @@ const HostImage = "host"
 
 // A Spec describes a sandbox. It has no network beyond its own loopback.
 type Spec struct {
-	Image     string
+	Image     string // [HostImage], or the digest of an image in the backend's store, whose configuration is not read
 	Resources Resources
 	Mounts    []Mount
+	Peers     *Peers // nil for a sandbox on its own
+}
+
+// Peers joins a sandbox to the others that have the same group, by a network that leads nowhere else.
+// Not every backend can.
+type Peers struct {
+	Group   string   // unique, in lower-case letters and digits
+	Names   []string // by which the others reach it
+	Volumes []Volume
+}
+
+// A Volume is a folder that peers share, which lasts until the last of them is closed.
+type Volume struct {
+	Name     string `json:"name"`
+	Target   string `json:"target"`
+	ReadOnly bool   `json:"read_only,omitempty"`
 }
 
 // A Mount shows a file or folder of the host's in a sandbox, read-only. A backend on another kernel may copy it.
@@ -103,12 +119,14 @@ type Sandbox interface {
 // AnyPort asks [Sandbox.Listen] for a free port of 127.0.0.1.
 func AnyPort() netip.AddrPort { return netip.AddrPortFrom(netip.AddrFrom4([4]byte{127, 0, 0, 1}), 0) }
 
-// A Command is a script for bash, run as the sandbox's root with no terminal.
+// A Command is a script for bash, or a program, run with no terminal.
 type Command struct {
 	Script string   // of any length
 	Args   []string // $1 and on
+	Argv   []string // in place of those two, a program with its arguments, which needs no shell in the image
+	User   string   // NAME or UID, perhaps with :GROUP, as in a Dockerfile; empty for root. HOME follows it.
 	Dir    string   // the working directory; empty for /
-	Env    []string // NAME=value, over the image's own
+	Env    []string // NAME=value, over a usual PATH and HOME
 
 	Stdin          io.Reader // nil for empty
 	Stdout, Stderr io.Writer // nil to discard; the two are written concurrently

@@ -125,7 +125,6 @@ func newFormat() *yamlfile.Format {
 		},
 		reflect.TypeFor[task.Environment](): {
 			"image":   oneOf(sandbox.HostImage, task.NoImage),
-			"network": oneOf(task.NoNetwork),
 			"shell":   oneOf(task.FreshShell, task.PersistentShell),
 			"workdir": {Text: validPath},
 			"env":     {Key: validVariable, Text: validVariableValue},

@@ -6,6 +6,8 @@ import "encoding/json"
 type Solution struct {
 	Shell   string   `json:"shell,omitempty" form:"text" jsonschema:"A shell script whose output is the answer."`
 	Actions []Action `json:"actions,omitempty" form:"list" jsonschema:"Tool calls and replies, in order."`
+
+	Files Files `json:"files,omitempty" form:"-"` // put in the sandbox first, by absolute paths
 }
 
 // An Action is a tool call or, with no Tool, something said.

@@ -45,6 +45,19 @@ type Task struct {
 	Scoring Scoring `json:"scoring"`
 	Grading Grading `json:"grading"`
 
+	// OnlyChanges keeps as evidence what differs from the image, in place of whole folders.
+	OnlyChanges bool      `json:"only_changes,omitempty"`
+	Collect     []Command `json:"collect,omitempty"` // run when the agent has ended, before evidence is taken; they may fail
+	Exports     []Export  `json:"exports,omitempty"`
+
+	// Grader, if set, is the machine of sealed checks. It gets the artifacts and exports, and nothing else of the agent's.
+	Grader *Environment `json:"grader,omitempty"`
+
+	Stage *Stage `json:"stage,omitempty"`
+
+	// Unsupported says what the task needs that Trialbox cannot give, such as a GPU. A run refuses it, or leaves it out.
+	Unsupported string `json:"unsupported,omitempty"`
+
 	// Caveats go into every report on the task: that its environment is a stand-in, say.
 	Caveats []string `json:"caveats,omitempty"`
 

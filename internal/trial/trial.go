@@ -14,6 +14,7 @@ import (
 
 	"github.com/trialbox/trialbox/internal/blob"
 	"github.com/trialbox/trialbox/internal/check"
+	"github.com/trialbox/trialbox/internal/image"
 	"github.com/trialbox/trialbox/internal/model"
 	"github.com/trialbox/trialbox/internal/sandbox"
 	"github.com/trialbox/trialbox/internal/secret"
@@ -26,6 +27,7 @@ import (
 // A Host is what the trials of one process share.
 type Host struct {
 	Sandboxes sandbox.Backend
+	Images    *image.Provider
 	Blobs     blob.Store
 	Checks    check.Kinds
 	Services  service.Kinds
@@ -34,6 +36,7 @@ type Host struct {
 	Secrets   secret.Scrubber
 	Judge     model.Caller // nil if there is none
 	User      model.Caller // who plays counterparts; nil if none does
+	JudgeDoor check.Door   // nil if there is no judge
 
 	answered sync.Map // the models and paths that have worked: a later refusal concerns one request, not the run
 }

@@ -14,6 +14,7 @@ import (
 // A struct's fields go by their json tags, and are required unless tagged omitempty or omitzero.
 // A struct that is embedded, or tagged `json:",inline"`, is flattened. A jsonschema tag describes its field.
 // A field tagged `form:"text"`, `form:"list"` or `form:"text,list"` takes a scalar or a list written in place of its struct.
+// One tagged `form:"optional"` is not required, and one tagged `form:"-"` is no part of the file.
 type Format struct {
 	Rules map[reflect.Type]Rules // by the struct that declares the fields
 
@@ -62,7 +63,7 @@ func (f *Format) fieldsOf(t reflect.Type) []field {
 				inner.index = slices.Concat(declared.Index, inner.index)
 				fields = append(fields, inner)
 			}
-		case name != "-" && declared.IsExported():
+		case name != "-" && declared.Tag.Get("form") != "-" && declared.IsExported():
 			name = cmp.Or(name, declared.Name)
 			rule, ok := f.Rules[t][name]
 			if !ok {
@@ -70,7 +71,7 @@ func (f *Format) fieldsOf(t reflect.Type) []field {
 			}
 			fields = append(fields, field{
 				name: name, index: declared.Index, typ: declared.Type, rule: rule,
-				required:    !slices.Contains(options, "omitempty") && !slices.Contains(options, "omitzero"),
+				required:    !slices.Contains(options, "omitempty") && !slices.Contains(options, "omitzero") && declared.Tag.Get("form") != "optional",
 				form:        declared.Tag.Get("form"),
 				description: declared.Tag.Get("jsonschema"),
 			})

@@ -71,7 +71,7 @@ func TestLoadKeepsUpstreamIDs(t *testing.T) {
 
 func TestLoadEnvironmentAndSolution(t *testing.T) {
 	got := loadOne(t, `{"description": "d", "create": {"init": ["one", {"code": "two"}]}, "start": "cd /tmp", "evaluation": {"match": "red"}}`)
-	want := task.Environment{Image: "host", Network: "none", Workdir: "/", Shell: task.PersistentShell, Setup: []string{"one", "two"}, ShellStart: "cd /tmp"}
+	want := task.Environment{Image: "host", Workdir: "/", Shell: task.PersistentShell, Setup: []string{"one", "two"}, ShellStart: "cd /tmp"}
 	if diff := cmp.Diff(want, got.Environment); diff != "" {
 		t.Errorf("environment (-want +got):\n%s", diff)
 	}
