@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"golang.org/x/net/netutil"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/trialbox/trialbox/internal/sandbox"
 )
@@ -42,28 +43,44 @@ func (n *network) addressOf(host string) netip.Addr {
 	return netip.AddrFrom4([4]byte{127, 1, byte(i >> 8), byte(i)})
 }
 
-// expose opens the endpoints so far in a sandbox, and returns their variables.
+// expose opens the endpoints so far in a sandbox whose commands run as root, and returns their variables.
 func (n *network) expose(ctx context.Context, box sandbox.Sandbox) (env []string, err error) {
 	if len(n.endpoints) == 0 {
 		return nil, nil
 	}
-	for _, e := range n.endpoints {
-		listener, err := box.Listen(ctx, netip.AddrPortFrom(n.addressOf(e.Host), uint16(e.Port))) //nolint:gosec // a port fits
-		if err != nil {
-			return nil, fmt.Errorf("opening port %d of %s: %w", e.Port, e.Host, err)
+	// Each request waits for the sandbox, so they are made together.
+	listeners := make([]net.Listener, len(n.endpoints))
+	var requests errgroup.Group
+	requests.Go(func() error { return n.nameHosts(ctx, box) })
+	for i, e := range n.endpoints {
+		requests.Go(func() (err error) {
+			if listeners[i], err = box.Listen(ctx, netip.AddrPortFrom(n.addressOf(e.Host), uint16(e.Port))); err != nil { //nolint:gosec // a port fits
+				return fmt.Errorf("opening port %d of %s: %w", e.Port, e.Host, err)
+			}
+			return nil
+		})
+	}
+	err = requests.Wait()
+	for i, e := range n.endpoints {
+		if listeners[i] != nil {
+			n.serve(e, netutil.LimitListener(listeners[i], maxConnections))
 		}
-		n.serve(e, netutil.LimitListener(listener, maxConnections))
 		env = append(env, e.Env...)
 	}
+	return env, err
+}
+
+func (n *network) nameHosts(ctx context.Context, box sandbox.Sandbox) error {
 	var lines strings.Builder
 	for _, host := range n.hosts {
 		fmt.Fprintf(&lines, "%s %s\n", n.addressOf(host), host)
 	}
-	ran, err := sandbox.Run(ctx, box, sandbox.Command{Script: `printf %s "$1" >>/etc/hosts`, Args: []string{lines.String()}, Dir: "/"}, time.Minute, 1<<10)
+	cmd := sandbox.Command{Script: `printf %s "$1" >>/etc/hosts`, Args: []string{lines.String()}, Dir: "/"}
+	ran, err := sandbox.Run(ctx, box, cmd, time.Minute, 1<<10)
 	if err == nil && !ran.OK() {
-		err = fmt.Errorf("naming the services in /etc/hosts: %s", ran.Stderr.String())
+		return fmt.Errorf("naming the services in /etc/hosts: %s", ran.Stderr.String())
 	}
-	return env, err
+	return err
 }
 
 func (n *network) serve(e Endpoint, listener net.Listener) {

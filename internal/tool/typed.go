@@ -18,13 +18,8 @@ import (
 // New makes a tool whose arguments are an A: a struct whose fields go by their json tags, are required
 // unless tagged omitempty, and are described by their jsonschema tags. Arguments that do not fit fail the call.
 func New[A any](name, description string, call func(context.Context, A) (Result, error)) Tool {
-	described, err := jsonschema.For[A](nil)
-	if err != nil {
-		panic(fmt.Sprintf("tool: %s cannot be arguments: %v", reflect.TypeFor[A](), err))
-	}
-	simplify(described)
-	parameters, _ := json.Marshal(described) // it came from a Go type
-	return FromSchema(trajectory.Tool{Name: name, Description: description, Parameters: parameters},
+	s := signatureOf[A]()
+	return checked(trajectory.Tool{Name: name, Description: description, Parameters: s.parameters}, s.compile,
 		func(ctx context.Context, arguments json.RawMessage) (Result, error) {
 			var typed A
 			if err := json.Unmarshal(arguments, &typed); err != nil {
@@ -32,6 +27,34 @@ func New[A any](name, description string, call func(context.Context, A) (Result,
 			}
 			return call(ctx, typed)
 		})
+}
+
+// A signature is the schema of a type of arguments.
+type signature struct {
+	parameters json.RawMessage
+	compile    func() (*jsonschemas.Schema, error)
+}
+
+// signatures remembers each type's, as every trial makes its tools anew.
+var signatures sync.Map //nolint:gochecknoglobals // a memo of a pure function
+
+func signatureOf[A any]() signature {
+	if known, ok := signatures.Load(reflect.TypeFor[A]()); ok {
+		return known.(signature)
+	}
+	described, err := jsonschema.For[A](nil)
+	if err != nil {
+		panic(fmt.Sprintf("tool: %s cannot be arguments: %v", reflect.TypeFor[A](), err))
+	}
+	simplify(described)
+	parameters, _ := json.Marshal(described) // it came from a Go type
+	s := signature{parameters, compileOnce(parameters)}
+	signatures.Store(reflect.TypeFor[A](), s)
+	return s
+}
+
+func compileOnce(parameters json.RawMessage) func() (*jsonschemas.Schema, error) {
+	return sync.OnceValues(func() (*jsonschemas.Schema, error) { return jsonschemas.Compile(parameters) })
 }
 
 // simplify gives each value one type and each object its properties, as some model APIs take nothing else.
@@ -54,7 +77,10 @@ func simplify(s *jsonschema.Schema) {
 // FromSchema makes a tool that is called only with an object that fits its parameters.
 // An argument that is null counts as left out, since models write it so.
 func FromSchema(described trajectory.Tool, call func(context.Context, json.RawMessage) (Result, error)) Tool {
-	compile := sync.OnceValues(func() (*jsonschemas.Schema, error) { return jsonschemas.Compile(described.Parameters) })
+	return checked(described, compileOnce(described.Parameters), call)
+}
+
+func checked(described trajectory.Tool, compile func() (*jsonschemas.Schema, error), call func(context.Context, json.RawMessage) (Result, error)) Tool {
 	return Tool{Tool: described, Call: func(ctx context.Context, arguments string) (Result, error) {
 		parameters, err := compile()
 		if err != nil {
