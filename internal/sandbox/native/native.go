@@ -4,12 +4,18 @@
 // one PID 1 for each sandbox (package pid1). Importing this package is all that a binary needs for that.
 package native
 
-import "github.com/trialbox/trialbox/internal/sandbox"
+import (
+	"github.com/trialbox/trialbox/internal/sandbox"
+	"github.com/trialbox/trialbox/internal/sandbox/oci"
+)
 
 // Options configure a [Backend].
 type Options struct {
 	// Hide lists host paths that no sandbox may show, even if they lie among the host's programs.
 	Hide []string
+
+	// Images holds the images that a spec may name. With none, there is only the host image.
+	Images *oci.Store
 }
 
 // A Mode says which user and group ids a sandbox has.
