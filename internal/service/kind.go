@@ -22,6 +22,10 @@ type Kind struct {
 	Needs       []string // programs that the host image must have; one may have several names, with | between them
 	Changes     bool     // its services are Changers
 
+	// Attaches means that its services live in the trial's machines, and so start with [World.Attach].
+	// Only loaders make them: it has no Settings or Load, and is not among the kinds that task files may name.
+	Attaches bool
+
 	// Load turns a pointer to the settings, which were decoded from the node, into data that needs no file.
 	// It records mistakes at their nodes.
 	Load func(src *Source, node *yamlfile.Node, settings any) (data []byte, err error)
@@ -41,8 +45,19 @@ func (k Kinds) NeedSandbox(spec task.Task) bool {
 const maxRemembered = 64
 
 // NewKind returns the kind whose settings are an S and whose data is a D, which is stored as JSON.
-// The trials of a task share one D, so start must copy what it will change.
 func NewKind[S, D any](summary string, load func(*Source, *yamlfile.Node, S) D, start func(context.Context, *D, Place) (Service, error)) Kind {
+	return Kind{
+		Summary:  summary,
+		Settings: reflect.TypeFor[S](),
+		Load: func(src *Source, node *yamlfile.Node, settings any) ([]byte, error) {
+			return json.Marshal(load(src, node, *settings.(*S)))
+		},
+		Start: Starter(start),
+	}
+}
+
+// Starter returns the Start of a kind whose data is a D. The trials of a task share one D, so start must copy what it will change.
+func Starter[D any](start func(context.Context, *D, Place) (Service, error)) func(context.Context, blob.Digest, Place) (Service, error) {
 	var mu sync.Mutex
 	decoded := map[blob.Digest]*D{}
 	read := func(ctx context.Context, blobs blob.Store, digest blob.Digest) (*D, error) {
@@ -61,18 +76,11 @@ func NewKind[S, D any](summary string, load func(*Source, *yamlfile.Node, S) D, 
 		decoded[digest] = data
 		return data, nil
 	}
-	return Kind{
-		Summary:  summary,
-		Settings: reflect.TypeFor[S](),
-		Load: func(src *Source, node *yamlfile.Node, settings any) ([]byte, error) {
-			return json.Marshal(load(src, node, *settings.(*S)))
-		},
-		Start: func(ctx context.Context, digest blob.Digest, at Place) (Service, error) {
-			data, err := read(ctx, at.world.Blobs, digest)
-			if err != nil {
-				return nil, err
-			}
-			return start(ctx, data, at)
-		},
+	return func(ctx context.Context, digest blob.Digest, at Place) (Service, error) {
+		data, err := read(ctx, at.world.Blobs, digest)
+		if err != nil {
+			return nil, err
+		}
+		return start(ctx, data, at)
 	}
 }

@@ -60,6 +60,14 @@ func (p Place) Sandbox(ctx context.Context, spec sandbox.Spec) (box sandbox.Sand
 	return box, env, err
 }
 
+// Machine returns a sidecar or, for "", the agent's machine. It is nil if there is none, or the kind does not attach.
+func (p Place) Machine(sidecar string) sandbox.Sandbox {
+	if sidecar == "" {
+		return p.world.main
+	}
+	return p.world.sidecars[sidecar]
+}
+
 // A FileError is a file that the agent named in vain. Any other error from the workspace is a fault.
 type FileError struct{ error }
 

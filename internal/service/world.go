@@ -30,6 +30,8 @@ type World struct {
 	closed    atomic.Bool
 	services  []named
 	workspace sandbox.Executor // nil if the agent has no sandbox
+	main      sandbox.Sandbox
+	sidecars  map[string]sandbox.Sandbox
 
 	mu sync.Mutex
 	network
@@ -51,7 +53,7 @@ func (w *World) Start(ctx context.Context) error {
 			if !known {
 				return fmt.Errorf("this version has no %s service; upgrade Trialbox", spec.Kind)
 			}
-			if kind.RunsProgram != runsProgram {
+			if kind.RunsProgram != runsProgram || kind.Attaches {
 				continue
 			}
 			if err := w.add(ctx, spec, kind); err != nil {
@@ -92,6 +94,27 @@ func (w *World) Join(ctx context.Context, box sandbox.Sandbox) (env []string, er
 	defer w.mu.Unlock()
 	w.workspace = box
 	return w.expose(ctx, box)
+}
+
+// Hosts returns the names at which sandboxes reach the services, which no proxy should be asked for.
+func (w *World) Hosts() []string {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return slices.Clone(w.hosts)
+}
+
+// Attach starts the services that live in the trial's machines, once those are healthy.
+// It is called once, before Tools, and not concurrently with any other method.
+func (w *World) Attach(ctx context.Context, main sandbox.Sandbox, sidecars map[string]sandbox.Sandbox) error {
+	w.main, w.sidecars = main, sidecars
+	for _, spec := range w.Task.Services {
+		if kind := w.Kinds[spec.Kind]; kind.Attaches {
+			if err := w.add(ctx, spec, kind); err != nil {
+				return fmt.Errorf("starting the service %s: %w", spec.Name, err)
+			}
+		}
+	}
+	return nil
 }
 
 // Tools yields each service's tools, with its name.

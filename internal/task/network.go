@@ -2,7 +2,12 @@ package task
 
 import (
 	"encoding/json"
+	"errors"
+	"fmt"
 	"slices"
+	"strings"
+
+	"github.com/trialbox/trialbox/internal/sandbox/proxy"
 )
 
 // The entries of a [Policy] that are no host.
@@ -17,6 +22,37 @@ type Policy []string
 // Closed reports whether the policy lets nothing out.
 func (p Policy) Closed() bool { return len(p) == 0 || slices.Equal(p, Policy{NoNetwork}) }
 
+// Parse returns the policy as a proxy takes it, or all of its mistakes.
+func (p Policy) Parse() (parsed proxy.Policy, _ error) {
+	if p.Closed() {
+		return parsed, nil
+	}
+	var errs []error
+	for _, entry := range p {
+		switch word := strings.ToLower(strings.TrimSpace(entry)); {
+		case entry == OpenNetwork:
+			parsed.Open = true
+		case entry == NoNetwork:
+			errs = append(errs, errors.New("none cannot stand beside hosts; remove it, or them"))
+		case slices.Contains([]string{NoNetwork, OpenNetwork, "host", "bridge", "public", "all", "true", "false", "on", "off"}, word):
+			errs = append(errs, fmt.Errorf("unknown network %q; write none, open, or a list of hosts", entry))
+		default:
+			rule, err := proxy.ParseRule(entry)
+			parsed.Rules, errs = append(parsed.Rules, rule), append(errs, err)
+		}
+	}
+	if err := errors.Join(errs...); err != nil {
+		return proxy.Policy{}, err
+	}
+	return parsed, nil
+}
+
+// Validate returns the policy's mistakes.
+func (p Policy) Validate() error {
+	_, err := p.Parse()
+	return err
+}
+
 // A Network says what a sandbox may reach in each part of a trial.
 type Network struct {
 	Default Policy `json:"default,omitempty" form:"text,list" jsonschema:"none, open, or a list of hosts, for each part that has no policy of its own."`
@@ -28,6 +64,30 @@ type Network struct {
 // Closed reports whether nothing is ever let out.
 func (n Network) Closed() bool {
 	return n.Default.Closed() && n.Setup.Closed() && n.Agent.Closed() && n.Grading.Closed()
+}
+
+// PrivateHosts returns, sorted, the entries of all the task's networks that lead to the user's own machine or
+// to a private or link-local address. The user should agree to each.
+func (t Task) PrivateHosts() []string {
+	environments := []Environment{t.Environment}
+	for _, sidecar := range t.Environment.Sidecars {
+		environments = append(environments, sidecar.Environment)
+	}
+	var private []string
+	for _, e := range environments {
+		for _, entry := range slices.Concat(e.Network.Default, e.Network.Setup, e.Network.Agent, e.Network.Grading) {
+			if rule, err := proxy.ParseRule(entry); err == nil && rule.Private() {
+				private = append(private, entry)
+			}
+		}
+	}
+	if t.Stage != nil {
+		for _, later := range t.Stage.Later {
+			private = append(private, later.PrivateHosts()...)
+		}
+	}
+	slices.Sort(private)
+	return slices.Compact(private)
 }
 
 // networkFields is a [Network] without its methods.

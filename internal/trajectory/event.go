@@ -16,17 +16,18 @@ type Event struct {
 	At   time.Duration `json:"at_ns"` // since the agent began
 	Step int           `json:"step"`  // from 1; 0 before the agent's first turn
 
-	Prompt    *Prompt    `json:"prompt,omitempty"`
-	Message   *Message   `json:"message,omitempty"`
-	ModelCall *ModelCall `json:"model_call,omitempty"`
-	ToolCall  *ToolCall  `json:"tool_call,omitempty"`
-	Request   *Request   `json:"request,omitempty"`
-	Injection *Injection `json:"injection,omitempty"`
-	Recovery  *Recovery  `json:"recovery,omitempty"`
-	Milestone *Milestone `json:"milestone,omitempty"`
-	Note      *Note      `json:"note,omitempty"`
-	Log       *Log       `json:"log,omitempty"`
-	End       *End       `json:"end,omitempty"`
+	Prompt     *Prompt     `json:"prompt,omitempty"`
+	Message    *Message    `json:"message,omitempty"`
+	ModelCall  *ModelCall  `json:"model_call,omitempty"`
+	ToolCall   *ToolCall   `json:"tool_call,omitempty"`
+	Request    *Request    `json:"request,omitempty"`
+	Connection *Connection `json:"connection,omitempty"`
+	Injection  *Injection  `json:"injection,omitempty"`
+	Recovery   *Recovery   `json:"recovery,omitempty"`
+	Milestone  *Milestone  `json:"milestone,omitempty"`
+	Note       *Note       `json:"note,omitempty"`
+	Log        *Log        `json:"log,omitempty"`
+	End        *End        `json:"end,omitempty"`
 }
 
 // A Prompt is what the model is told besides the conversation. It holds until the next Prompt.

@@ -39,6 +39,9 @@ func (e Event) Rewrite(edit func(string) string) Event {
 	case e.Request != nil:
 		e.Request = new(*e.Request)
 		editAll(&e.Request.Method, &e.Request.Address)
+	case e.Connection != nil:
+		e.Connection = new(*e.Connection)
+		editAll(&e.Connection.Host, &e.Connection.Detail)
 	case e.Injection != nil:
 		e.Injection = new(*e.Injection)
 		editAll(&e.Injection.Call, &e.Injection.Detail)

@@ -28,10 +28,6 @@ func Env(address net.Addr) []string {
 	}
 }
 
-// outward is false for loopback, link-local, multicast and unspecified addresses.
-// Private networks are allowed, since package mirrors live there.
-func outward(address netip.Addr) bool { return address.Unmap().IsGlobalUnicast() }
-
 func serve(ctx context.Context, listener net.Listener, allowed func(netip.Addr) bool) {
 	// Control sees the very address that is about to be used, whatever name led to it.
 	dialer := &net.Dialer{Timeout: 30 * time.Second, Control: func(_, address string, _ syscall.RawConn) error {

@@ -9,6 +9,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
+
+	"github.com/trialbox/trialbox/internal/sandbox"
 )
 
 // connect starts the server, opens a session, and lists its tools.
@@ -17,6 +19,11 @@ func (s *mcpServer) connect(ctx context.Context) ([]*mcp.Tool, error) {
 	if err != nil {
 		return nil, err
 	}
+	return s.open(ctx, transport)
+}
+
+// open opens a session, and lists the server's tools.
+func (s *mcpServer) open(ctx context.Context, transport mcp.Transport) (_ []*mcp.Tool, err error) {
 	client := mcp.NewClient(&mcp.Implementation{Name: "trialbox", Version: "1"}, nil)
 	s.session, err = ask(ctx, s.machine, func(ctx context.Context) (*mcp.ClientSession, error) { return client.Connect(ctx, transport, nil) })
 	if err != nil {
@@ -37,12 +44,20 @@ func (s *mcpServer) start(ctx context.Context) (mcp.Transport, error) {
 	cmd, port := s.command(s.data.Command), s.data.Port
 	if port != 0 {
 		s.serve(ctx, cmd)
-		return &mcp.StreamableClientTransport{
-			Endpoint:   fmt.Sprintf("http://127.0.0.1:%d%s", port, s.data.Path),
-			HTTPClient: &http.Client{Transport: s.transport(port)},
-			MaxRetries: -1, DisableStandaloneSSE: true, MaxEventSize: maxPrinted,
-		}, s.awaitPort(ctx, port)
+		return streamable(fmt.Sprintf("http://127.0.0.1:%d%s", port, s.data.Path), s.transport(port)), s.awaitPort(ctx, port)
 	}
+	return s.overStdio(ctx, cmd), nil
+}
+
+func streamable(url string, by http.RoundTripper) mcp.Transport {
+	return &mcp.StreamableClientTransport{
+		Endpoint: url, HTTPClient: &http.Client{Transport: by},
+		MaxRetries: -1, DisableStandaloneSSE: true, MaxEventSize: maxPrinted,
+	}
+}
+
+// overStdio starts a server that speaks over its standard input and output.
+func (s *mcpServer) overStdio(ctx context.Context, cmd sandbox.Command) mcp.Transport {
 	stdin, requests := io.Pipe()
 	printed, stdout := io.Pipe()
 	cmd.Stdin, cmd.Stdout = stdin, stdout
@@ -51,7 +66,7 @@ func (s *mcpServer) start(ctx context.Context) (mcp.Transport, error) {
 		stdin.Close()
 		stdout.Close()
 	})
-	return &mcp.IOTransport{Reader: messagesIn(printed, s.server), Writer: requests, MaxLineLength: -1}, nil
+	return &mcp.IOTransport{Reader: messagesIn(printed, s.server), Writer: requests, MaxLineLength: -1}
 }
 
 // messagesIn passes on the lines that are JSON-RPC, and logs the rest: one stray print would end the session.

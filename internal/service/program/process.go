@@ -42,6 +42,12 @@ func (m *machine) serve(ctx context.Context, cmd sandbox.Command) {
 	}()
 }
 
+// watch stands in for the process of a server that another has started. It lives until it is stopped.
+func (m *machine) watch() {
+	life, kill := context.WithCancel(context.Background())
+	m.server = &process{life: life, kill: kill}
+}
+
 // Write adds to the log.
 func (p *process) Write(data []byte) (int, error) {
 	p.mu.Lock()
