@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -20,6 +22,9 @@ type Name struct {
 	Key    string `json:"key"`
 	Label  string `json:"label"` // for people
 	Digest string `json:"digest"`
+
+	Source string            `json:"source,omitempty"` // how the image came; empty for a name that people are not shown
+	Bases  map[string]string `json:"bases,omitempty"`  // by reference, the digests of what it was built from
 }
 
 // SetName makes a name stand for its image.
@@ -33,11 +38,32 @@ func (s *Store) SetName(name Name) error {
 
 // Lookup returns the digest that a key stands for, if the store has that image.
 func (s *Store) Lookup(key string) (digest string, ok bool) {
+	name, ok := s.Named(key)
+	return name.Digest, ok
+}
+
+// Named is [Store.Lookup] for the whole name.
+func (s *Store) Named(key string) (name Name, ok bool) {
 	name, err := readName(s.keyPath(namesDir, key))
 	if err == nil {
 		_, err = s.Get(name.Digest)
 	}
-	return name.Digest, err == nil
+	return name, err == nil
+}
+
+// Names returns the names of stored images, in order of label.
+func (s *Store) Names() ([]Name, error) {
+	paths, err := s.files(namesDir)
+	var names []Name
+	for _, path := range paths {
+		if name, err := readName(path); err == nil {
+			if _, err := s.Get(name.Digest); err == nil {
+				names = append(names, name)
+			}
+		}
+	}
+	slices.SortStableFunc(names, func(a, b Name) int { return strings.Compare(a.Label, b.Label) })
+	return names, err
 }
 
 func readName(path string) (name Name, err error) {
@@ -45,7 +71,8 @@ func readName(path string) (name Name, err error) {
 	if err != nil {
 		return name, err
 	}
-	return name, json.Unmarshal(data, &name)
+	err = json.Unmarshal(data, &name)
+	return name, err
 }
 
 // Lock waits until no other caller, in any process, holds a key.

@@ -11,6 +11,7 @@ import (
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/partial"
+	"github.com/google/go-containerregistry/pkg/v1/types"
 	"golang.org/x/sync/errgroup"
 )
 
@@ -87,7 +88,12 @@ func (s *Store) PutLayer(ctx context.Context, tar io.Reader) (v1.Layer, error) {
 	if layer.descriptor.MediaType, err = mediaType(layer.path); err != nil {
 		return nil, err
 	}
-	if layer.diffID, err = s.measure(layer.blob); err != nil {
+	if layer.descriptor.MediaType == types.DockerUncompressedLayer {
+		layer.diffID, err = digest, s.writeFile(s.path(diffIDsDir, digest), []byte(digest.String()))
+	} else {
+		layer.diffID, err = s.measure(layer.blob)
+	}
+	if err != nil {
 		return nil, err
 	}
 	return partial.CompressedToLayer(layer)
