@@ -10,6 +10,7 @@ env:
   DISABLE_AUTOUPDATER: "1"
   DISABLE_TELEMETRY: "1"
 command: |
+  if [[ $TRIALBOX_SKILLS && ! $TRIALBOX_SKILLS -ef ~/.claude/skills ]]; then mkdir -p ~/.claude/skills && cp -R "$TRIALBOX_SKILLS"/. ~/.claude/skills; fi
   export ANTHROPIC_DEFAULT_{HAIKU,SONNET,OPUS}_MODEL="$TRIALBOX_MODEL" CLAUDE_CODE_SUBAGENT_MODEL="$TRIALBOX_MODEL"
   tools="$TRIALBOX_MCP_URL&without=bash,read_file,write_file,edit_file"
   exec claude --print --model "$TRIALBOX_MODEL" --permission-mode bypassPermissions \

@@ -5,6 +5,7 @@ install: npm install --global --prefix /opt/agent --no-audit --no-fund @openai/c
 at_least: {memory: 1GiB, processes: 256}
 noise: ['(?m)^Chunk ID: \w+$', '(?m)^Wall time:? [\d.]+ seconds$']
 command: |
+  if [[ $TRIALBOX_SKILLS && ! $TRIALBOX_SKILLS -ef ~/.agents/skills ]]; then mkdir -p ~/.agents/skills && cp -R "$TRIALBOX_SKILLS"/. ~/.agents/skills; fi
   mkdir -p ~/.codex
   cat > ~/.codex/config.toml <<END
   model_provider = "trialbox"

@@ -9,6 +9,7 @@ env:
   GEMINI_CLI_NO_RELAUNCH: "true"
 command: |
   set -eo pipefail
+  if [[ $TRIALBOX_SKILLS && ! $TRIALBOX_SKILLS -ef ~/.gemini/skills ]]; then mkdir -p ~/.gemini/skills && cp -R "$TRIALBOX_SKILLS"/. ~/.gemini/skills; fi
   mkdir -p ~/.gemini
   # Its provider would otherwise search and fetch for it, whatever network the task allows.
   cat > ~/.gemini/settings.json <<END

@@ -15,6 +15,7 @@ command: |
     anthropic) api=anthropic-messages   url=$ANTHROPIC_BASE_URL ;;
     gemini)    api=google-generative-ai url=$GOOGLE_GEMINI_BASE_URL/v1beta ;;
   esac
+  if [[ $TRIALBOX_SKILLS && ! $TRIALBOX_SKILLS -ef ~/.openclaw/skills ]]; then mkdir -p ~/.openclaw/skills && cp -R "$TRIALBOX_SKILLS"/. ~/.openclaw/skills; fi
   mkdir -p ~/.openclaw
   # Its plugins are mostly for other hosts, and slow its start. Tool search would hide the task's tools.
   cat > ~/.openclaw/openclaw.json <<END

@@ -18,6 +18,7 @@ command: |
     anthropic) provider=anthropic sdk=anthropic         url=$ANTHROPIC_BASE_URL/v1 ;;
     gemini)    provider=google    sdk=google            url=$GOOGLE_GEMINI_BASE_URL/v1beta ;;
   esac
+  if [[ $TRIALBOX_SKILLS && ! $TRIALBOX_SKILLS -ef ~/.config/opencode/skills ]]; then mkdir -p ~/.config/opencode/skills && cp -R "$TRIALBOX_SKILLS"/. ~/.config/opencode/skills; fi
   mkdir -p ~/.config/opencode/node_modules
   # Unless this is listed, it downloads its kit for plugins at each start.
   echo '{"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}}' > ~/.config/opencode/package-lock.json

@@ -5,7 +5,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"net"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/trialbox/trialbox/internal/plain"
@@ -100,11 +102,13 @@ type narrator struct {
 	prompts  []*trajectory.Prompt           // those that were written out
 	changes  []string                       // the gateway's to the last model call
 	answered map[trajectory.ToolRequest]int // by identity: the results whose requests are still to come
+
+	connections []trajectory.Connection // those that were written in this step
 }
 
 func (n *narrator) event(e trajectory.Event) {
 	if e.Step != n.step && e.End == nil {
-		n.step, n.requests = e.Step, 0
+		n.step, n.requests, n.connections = e.Step, 0, nil
 		n.heading(fmt.Sprint("Step ", e.Step), "at "+duration(e.At))
 	}
 	switch {
@@ -118,6 +122,8 @@ func (n *narrator) event(e trajectory.Event) {
 		n.toolCall(e.ToolCall)
 	case e.Request != nil:
 		n.request(e.Request)
+	case e.Connection != nil:
+		n.connection(e.Connection)
 	case e.Injection != nil:
 		n.injection(e.Injection)
 	case e.Recovery != nil:
@@ -232,6 +238,28 @@ func (n *narrator) request(r *trajectory.Request) {
 	default:
 		n.fact("request", r.Service+": "+r.Call)
 	}
+}
+
+// connection writes the first few different ones of a step, since one install can make hundreds.
+func (n *narrator) connection(c *trajectory.Connection) {
+	if slices.Contains(n.connections, *c) || len(n.connections) > shortQuote {
+		return
+	}
+	if n.connections = append(n.connections, *c); len(n.connections) > shortQuote {
+		n.line(indent + dim("⋮ more connections, in `trialbox show --json`"))
+		return
+	}
+	text := c.Detail
+	if c.Allowed {
+		text = net.JoinHostPort(c.Host, strconv.Itoa(c.Port)) + " is allowed"
+		if c.Detail != "" {
+			text += ", and failed: " + c.Detail
+		}
+	}
+	if c.Last {
+		text += "; later ones were not recorded"
+	}
+	n.fact("network", c.Phase+": "+text)
 }
 
 func (p *page) injection(i *trajectory.Injection) {

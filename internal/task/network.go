@@ -66,12 +66,20 @@ func (n Network) Closed() bool {
 	return n.Default.Closed() && n.Setup.Closed() && n.Agent.Closed() && n.Grading.Closed()
 }
 
+// Validate returns the mistakes in all of the network's policies.
+func (n Network) Validate() error {
+	return errors.Join(n.Default.Validate(), n.Setup.Validate(), n.Agent.Validate(), n.Grading.Validate())
+}
+
 // PrivateHosts returns, sorted, the entries of all the task's networks that lead to the user's own machine or
 // to a private or link-local address. The user should agree to each.
 func (t Task) PrivateHosts() []string {
 	environments := []Environment{t.Environment}
 	for _, sidecar := range t.Environment.Sidecars {
 		environments = append(environments, sidecar.Environment)
+	}
+	if t.Grader != nil {
+		environments = append(environments, *t.Grader)
 	}
 	var private []string
 	for _, e := range environments {

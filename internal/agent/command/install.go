@@ -24,9 +24,8 @@ import (
 )
 
 const (
-	installDir   = "/opt/agent"
-	installTime  = 30 * time.Minute
-	certificates = "/etc/ssl/certs/ca-certificates.crt"
+	installDir  = "/opt/agent"
+	installTime = 30 * time.Minute
 )
 
 // installOnce returns the folder in the user's cache that holds what a script installs.
@@ -115,13 +114,8 @@ func install(ctx context.Context, script string, k kit, host *trial.Host, to str
 
 // connect lends a sandbox the host's network until ctx ends, and returns the variables that lead to it.
 func connect(ctx context.Context, box sandbox.Sandbox) (env []string, err error) {
-	if bundle := trustedCertificates(); bundle != "" {
-		if err := putFile(ctx, box, sandbox.File{Path: certificates, Mode: 0o644}, bundle); err != nil {
-			return nil, err
-		}
-		for _, name := range []string{"SSL_CERT_FILE", "CURL_CA_BUNDLE", "NODE_EXTRA_CA_CERTS", "PIP_CERT", "REQUESTS_CA_BUNDLE"} {
-			env = append(env, name+"="+certificates)
-		}
+	if env, err = proxy.Trust(ctx, box); err != nil {
+		return nil, err
 	}
 	listener, err := box.Listen(ctx, sandbox.AnyPort())
 	if err != nil {
@@ -129,16 +123,6 @@ func connect(ctx context.Context, box sandbox.Sandbox) (env []string, err error)
 	}
 	go proxy.Serve(ctx, listener)
 	return append(env, proxy.Env(listener.Addr())...), nil
-}
-
-// trustedCertificates returns the host's bundle, if it has one. Package x509 does not give out those that it finds.
-func trustedCertificates() string {
-	for _, name := range []string{os.Getenv("SSL_CERT_FILE"), certificates, "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"} {
-		if bundle, err := os.ReadFile(name); err == nil {
-			return string(bundle)
-		}
-	}
-	return ""
 }
 
 func lastLines(text string, n int) string {

@@ -1,83 +1,126 @@
-// Package proxy lends the host's network to a sandbox, as an HTTP proxy.
-// It leads neither to the host's own loopback nor to a link-local address, where clouds keep their credentials.
+// Package proxy lends the host's network to a sandbox, as an HTTP proxy that holds it to a policy.
+//
+// Some addresses are guarded: the host's loopback, its other addresses, and the link-local ones, where clouds
+// keep their credentials. No name leads to one of those unless a rule names the address.
 package proxy
 
 import (
 	"context"
-	"fmt"
-	"io"
-	"log"
+	"errors"
 	"net"
 	"net/http"
-	"net/http/httputil"
 	"net/netip"
-	"syscall"
+	"net/url"
+	"strings"
+	"sync"
 	"time"
 )
 
-// Serve answers on a listener until ctx ends, and then closes it with every connection.
-func Serve(ctx context.Context, listener net.Listener) { serve(ctx, listener, outward) }
+// A Proxy serves one sandbox. It is safe for concurrent use.
+type Proxy struct {
+	record func(Connection)
 
-// Env returns, as NAME=value, the variables that send the usual programs through a proxy at address.
-func Env(address net.Addr) []string {
+	// The host's side, which tests replace.
+	lookup   func(ctx context.Context, network, name string) ([]netip.Addr, error)
+	dial     func(ctx context.Context, network, address string) (net.Conn, error)
+	upstream func(*http.Request) (*url.URL, error)
+	isOwn    func(netip.Addr) bool
+
+	mu       sync.Mutex
+	policy   Policy
+	passages map[*passage]bool
+}
+
+// A Connection is a tunnel or a plain HTTP request that was asked for.
+type Connection struct {
+	Host    string
+	Port    uint16
+	Label   string // of the policy in force
+	Refused bool
+	Err     error // why it was refused, or failed
+}
+
+// New returns a proxy that lets nothing through yet. It tells record of each connection, concurrently,
+// before the client hears of it, and once more if it refuses the name in a tunnel's TLS greeting.
+func New(record func(Connection)) *Proxy {
+	return &Proxy{
+		record: record, passages: map[*passage]bool{},
+		lookup: net.DefaultResolver.LookupNetIP, dial: (&net.Dialer{Timeout: 15 * time.Second}).DialContext,
+		upstream: http.ProxyFromEnvironment, isOwn: isOwn,
+	}
+}
+
+// Serve is [Proxy.Serve] for installs and builds: open, unrecorded, and with the host's outward addresses
+// unguarded, since nothing could name a package mirror that is there.
+func Serve(ctx context.Context, listener net.Listener) {
+	p := New(func(Connection) {})
+	p.isOwn = func(netip.Addr) bool { return false }
+	p.Enforce(Policy{Open: true})
+	p.Serve(ctx, listener)
+}
+
+// Env returns, as NAME=value, the variables that send the usual programs through a proxy at address,
+// except to the sandbox's loopback and to the local hosts.
+func Env(address net.Addr, local ...string) []string {
 	url := "http://" + address.String()
-	const local = "localhost,127.0.0.1,::1"
+	direct := strings.Join(append([]string{localhost, "127.0.0.1", "::1"}, local...), ",")
 	return []string{
-		"HTTP_PROXY=" + url, "HTTPS_PROXY=" + url, "NO_PROXY=" + local,
-		"http_proxy=" + url, "https_proxy=" + url, "no_proxy=" + local,
+		"HTTP_PROXY=" + url, "HTTPS_PROXY=" + url, "NO_PROXY=" + direct,
+		"http_proxy=" + url, "https_proxy=" + url, "no_proxy=" + direct,
 	}
 }
 
-func serve(ctx context.Context, listener net.Listener, allowed func(netip.Addr) bool) {
-	// Control sees the very address that is about to be used, whatever name led to it.
-	dialer := &net.Dialer{Timeout: 30 * time.Second, Control: func(_, address string, _ syscall.RawConn) error {
-		if to, err := netip.ParseAddrPort(address); err != nil || !allowed(to.Addr()) {
-			return fmt.Errorf("%s is a local address, which a sandbox may not reach", address)
+// Enforce puts a policy in force, and cuts the connections that it does not allow.
+func (p *Proxy) Enforce(policy Policy) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.policy = policy
+	for passage := range p.passages {
+		if err := policy.judge(passage.route); err != nil {
+			passage.cut(err)
 		}
-		return nil
-	}}
-	transport := &http.Transport{DialContext: dialer.DialContext, DisableCompression: true}
-	defer transport.CloseIdleConnections()
-	quiet := log.New(io.Discard, "", 0)
-	forward := &httputil.ReverseProxy{Rewrite: func(*httputil.ProxyRequest) {}, Transport: transport, ErrorLog: quiet, ErrorHandler: refuse}
-	server := &http.Server{
-		ReadHeaderTimeout: time.Minute,
-		ErrorLog:          quiet,
-		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			if r.Method != http.MethodConnect {
-				forward.ServeHTTP(w, r)
-			} else if remote, err := dialer.DialContext(ctx, "tcp", r.Host); err != nil {
-				refuse(w, r, err)
-			} else {
-				tunnel(ctx, w, remote)
-			}
-		}),
 	}
-	context.AfterFunc(ctx, func() { _ = server.Close() })
-	_ = server.Serve(listener) // it ends when the server is closed
 }
 
-func refuse(w http.ResponseWriter, _ *http.Request, err error) {
-	http.Error(w, "trialbox: "+err.Error(), http.StatusBadGateway)
+// A passage is a connection under way.
+type passage struct {
+	route route // written under the proxy's mutex
+	cut   context.CancelCauseFunc
 }
 
-// tunnel joins a client to remote until either hangs up.
-func tunnel(ctx context.Context, w http.ResponseWriter, remote net.Conn) {
-	defer remote.Close()
-	client, buffered, err := http.NewResponseController(w).Hijack()
-	if err != nil {
-		return
+// admit notes where a passage now leads, if the policy allows it.
+func (p *Proxy) admit(passage *passage, r route) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if err := p.policy.judge(r); err != nil {
+		return err
 	}
-	defer client.Close()
-	ctx, hangUp := context.WithCancel(ctx)
-	defer hangUp()
-	pass := func(to io.Writer, from io.Reader) {
-		_, _ = io.Copy(to, from)
-		hangUp()
-	}
-	if _, err := io.WriteString(client, "HTTP/1.1 200 Connection established\r\n\r\n"); err == nil {
-		go pass(remote, buffered)
-		go pass(client, remote)
-		<-ctx.Done()
-	}
+	passage.route = r
+	return nil
 }
+
+// begin returns a passage, and a context that ends when it is cut. The caller ends it.
+func (p *Proxy) begin(ctx context.Context, to target) (context.Context, *passage) {
+	ctx, cut := context.WithCancelCause(ctx)
+	begun := &passage{route: route{target: to}, cut: cut}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.passages[begun] = true
+	return ctx, begun
+}
+
+func (p *Proxy) end(passage *passage) {
+	passage.cut(nil)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	delete(p.passages, passage)
+}
+
+func (p *Proxy) report(to target, err error) {
+	p.mu.Lock()
+	label := p.policy.Label
+	p.mu.Unlock()
+	p.record(Connection{Host: to.host(), Port: to.port, Label: label, Refused: isRefusal(err), Err: err})
+}
+
+func isRefusal(err error) bool { return errors.As(err, new(refusal)) }
