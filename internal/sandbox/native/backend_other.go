@@ -26,5 +26,8 @@ func (*Backend) Start(context.Context, sandbox.Spec) (sandbox.Sandbox, error) {
 // Describe always fails.
 func (*Backend) Describe(context.Context) (Capabilities, error) { return Capabilities{}, errNotLinux }
 
+// Prune does nothing, since nothing is unpacked here.
+func (*Backend) Prune(context.Context, []string) error { return nil }
+
 // Close does nothing.
 func (*Backend) Close() error { return nil }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/trialbox/trialbox/internal/sandbox"
 	"github.com/trialbox/trialbox/internal/sandbox/native"
+	"github.com/trialbox/trialbox/internal/sandbox/oci/ocitest"
 	"github.com/trialbox/trialbox/internal/sandbox/sandboxtest"
 )
 
@@ -19,6 +20,13 @@ func TestConformance(t *testing.T) {
 	backend, capabilities := newBackend(t, native.Options{})
 	t.Logf("mode: %s; enforced: %v; shortfalls: %q", capabilities.Mode, capabilities.Enforced, capabilities.Shortfalls)
 	sandboxtest.Conform(t, backend, sandbox.HostImage, capabilities.Mode != native.SingleID)
+}
+
+func TestConformanceOnAnImage(t *testing.T) {
+	t.Parallel()
+	store, base := ocitest.Base(t)
+	backend, capabilities := newBackend(t, native.Options{Images: store})
+	sandboxtest.Conform(t, backend, base, capabilities.Mode != native.SingleID)
 }
 
 func TestRootlessWithOneID(t *testing.T) {

@@ -44,7 +44,7 @@ func (s *box) startCommand(ctx context.Context, cmd sandbox.Command, streams *st
 	if err := errors.Join(streams.output(cmd.Stdout), streams.output(cmd.Stderr), streams.input(cmd.Stdin)); err != nil {
 		return nil, lost(err)
 	}
-	request := wire.Request{Op: wire.Exec, Path: cmd.Dir, Script: cmd.Script, Args: cmd.Args, Env: cmd.Env}
+	request := wire.Request{Op: wire.Exec, Path: cmd.Dir, Script: cmd.Script, Args: cmd.Args, Argv: cmd.Argv, User: cmd.User, Env: cmd.Env}
 	return s.request(ctx, request, streams.theirs...)
 }
 

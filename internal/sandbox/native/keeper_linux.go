@@ -25,7 +25,8 @@ type keeperProcess struct {
 	exited  chan struct{}
 
 	mode    Mode
-	noRange error // why the mode is SingleID
+	ids     string // names the mode and the host ids that own its files
+	noRange error  // why the mode is SingleID
 	image   wire.Prepared
 	seccomp []byte
 }
@@ -54,7 +55,7 @@ func launchWithMostIDs(ctx context.Context, grace time.Duration) (*keeperProcess
 	attributes := &syscall.SysProcAttr{}
 	if ids := keeper.OwnIDs(); os.Geteuid() == 0 && ids.SetGroups {
 		ids.Apply(attributes)
-		return launch(Root, attributes)
+		return launch(Root, "root", attributes)
 	}
 	k, noRange := launchWithRange(ctx, grace)
 	if noRange == nil {
@@ -64,7 +65,7 @@ func launchWithMostIDs(ctx context.Context, grace time.Duration) (*keeperProcess
 		Users:  []syscall.SysProcIDMap{{HostID: os.Geteuid(), Size: 1}},
 		Groups: []syscall.SysProcIDMap{{HostID: os.Getegid(), Size: 1}},
 	}.Apply(attributes)
-	k, err := launch(SingleID, attributes)
+	k, err := launch(SingleID, "single", attributes)
 	if err == nil {
 		k.noRange = noRange
 	}
@@ -81,7 +82,7 @@ func launchWithRange(ctx context.Context, grace time.Duration) (*keeperProcess, 
 	for capability := range uintptr(unix.CAP_CHECKPOINT_RESTORE + 1) {
 		attributes.AmbientCaps = append(attributes.AmbientCaps, capability)
 	}
-	k, err := launch(IDRange, attributes)
+	k, err := launch(IDRange, "range-"+ranges.user+"-"+ranges.group, attributes)
 	if err != nil {
 		return nil, err
 	}
@@ -92,7 +93,7 @@ func launchWithRange(ctx context.Context, grace time.Duration) (*keeperProcess, 
 	return k, nil
 }
 
-func launch(mode Mode, attributes *syscall.SysProcAttr) (*keeperProcess, error) {
+func launch(mode Mode, ids string, attributes *syscall.SysProcAttr) (*keeperProcess, error) {
 	control, theirs, err := wire.NewControl()
 	if err != nil {
 		return nil, err
@@ -108,7 +109,7 @@ func launch(mode Mode, attributes *syscall.SysProcAttr) (*keeperProcess, error) 
 		_ = control.Close()
 		return nil, err
 	}
-	k := &keeperProcess{process: cmd.Process, control: control, exited: make(chan struct{}), mode: mode}
+	k := &keeperProcess{process: cmd.Process, control: control, exited: make(chan struct{}), mode: mode, ids: fmt.Sprintf("%d-%s", os.Geteuid(), ids)}
 	go func() {
 		_ = cmd.Wait()
 		_ = control.Close()

@@ -12,7 +12,7 @@ import (
 
 // stageMounts puts mounts in PID 1's terms.
 func stageMounts(mounts []sandbox.Mount) ([]wire.Mount, error) {
-	var staged []wire.Mount
+	var list []wire.Mount
 	for _, m := range mounts {
 		target := filepath.Clean(m.Target)
 		if !filepath.IsAbs(m.Source) || !filepath.IsAbs(target) || target == "/" {
@@ -22,11 +22,16 @@ func stageMounts(mounts []sandbox.Mount) ([]wire.Mount, error) {
 		if err != nil {
 			return nil, fmt.Errorf(wire.BadMount+"%s: %w", target, err)
 		}
-		if strings.HasPrefix(source+"/", wire.Stage+"/") {
-			source = wire.StageHost + source[len(wire.Stage):]
-		}
-		staged = append(staged, wire.Mount{Source: source, Target: target})
+		list = append(list, wire.Mount{Source: staged(source), Target: target})
 	}
-	slices.SortStableFunc(staged, func(a, b wire.Mount) int { return strings.Compare(a.Target, b.Target) })
-	return staged, nil
+	slices.SortStableFunc(list, func(a, b wire.Mount) int { return strings.Compare(a.Target, b.Target) })
+	return list, nil
+}
+
+// staged returns a host path that holds no link as the keeper sees it.
+func staged(name string) string {
+	if strings.HasPrefix(name+"/", wire.Stage+"/") {
+		return wire.StageHost + name[len(wire.Stage):]
+	}
+	return name
 }

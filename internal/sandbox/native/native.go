@@ -1,7 +1,8 @@
 // Package native runs sandboxes on this machine's Linux kernel, with no daemon and with or without root.
 //
-// The binary executes itself again in two roles: one keeper for each [Backend] (package keeper), and
-// one PID 1 for each sandbox (package pid1). Importing this package is all that a binary needs for that.
+// The binary executes itself again in three roles: one keeper for each [Backend] (package keeper), one PID 1 for each
+// sandbox (package pid1), and one process for each new layer of an image (package unpack).
+// Importing this package is all that a binary needs for that.
 package native
 
 import (

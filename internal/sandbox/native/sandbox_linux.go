@@ -23,6 +23,7 @@ const patience = 2 * time.Minute
 type box struct {
 	control  *wire.Control // to PID 1
 	lease    *wire.Conn    // to the keeper, which ends the sandbox when it is cancelled
+	image    *lock         // keeps its layers from a prune; nil on the host image
 	grace    time.Duration
 	enforced []sandbox.Resource
 	closing  sync.Once
@@ -41,6 +42,7 @@ func (s *box) KillAll(ctx context.Context) error {
 
 func (s *box) Close() (err error) {
 	s.closing.Do(func() {
+		defer s.image.Close()
 		defer s.lease.Close()
 		s.lease.Cancel()
 		_ = s.control.Close()

@@ -6,13 +6,28 @@ import (
 
 	"github.com/trialbox/trialbox/internal/sandbox"
 	"github.com/trialbox/trialbox/internal/sandbox/native"
+	"github.com/trialbox/trialbox/internal/sandbox/oci"
+	"github.com/trialbox/trialbox/internal/sandbox/oci/ocitest"
 )
 
 // Backend returns a native backend that is closed when the test ends.
 // If this machine cannot start sandboxes, it skips the test with the reason.
 func Backend(t testing.TB) sandbox.Backend {
 	t.Helper()
-	backend := native.New(native.Options{})
+	return BackendOn(t, nil)
+}
+
+// ImageBackend is [BackendOn] the store of [ocitest.Base], which it returns with that image's digest.
+func ImageBackend(t testing.TB) (backend sandbox.Backend, store *oci.Store, base string) {
+	t.Helper()
+	store, base = ocitest.Base(t)
+	return BackendOn(t, store), store, base
+}
+
+// BackendOn is [Backend] with a store of images.
+func BackendOn(t testing.TB, store *oci.Store) sandbox.Backend {
+	t.Helper()
+	backend := native.New(native.Options{Images: store})
 	t.Cleanup(func() {
 		if err := backend.Close(); err != nil {
 			t.Errorf("close the sandbox backend: %v", err)

@@ -15,14 +15,8 @@ import (
 )
 
 func commands(m *machine) {
-	type command = sandbox.Command
 	document := strings.Repeat(strings.Repeat("x", 59)+"\n", 5000)
-	for _, c := range []struct {
-		name           string
-		cmd            command
-		exit           int
-		stdout, stderr string // all of one, and part of the other
-	}{
+	m.try([]example{
 		{"empty", command{}, 0, "", ""},
 		{"status", command{Script: "echo out; echo err >&2; exit 3"}, 3, "out\n", "err\n"},
 		{"signal", command{Script: "kill -TERM $$"}, 143, "", ""},
@@ -49,12 +43,7 @@ func commands(m *machine) {
 		{"missing directory", command{Script: "echo ran", Dir: "/missing"}, 126, "", "/missing"},
 		{"remove bash", command{Script: "rm /bin || rm /bin/bash"}, 0, "", ""},
 		{"no bash", command{Script: "true"}, 127, "", "bash"},
-	} {
-		got := m.run(c.cmd)
-		if got.Exit != c.exit || got.Stdout.String() != c.stdout || !strings.Contains(got.Stderr.String(), c.stderr) {
-			m.Errorf("%s: got %d, %.80q, %q; want %d, %.80q, %q", c.name, got.Exit, &got.Stdout, &got.Stderr, c.exit, c.stdout, c.stderr)
-		}
-	}
+	})
 }
 
 // converse starts a command, and returns its input, its output and how it ended.

@@ -10,11 +10,14 @@ import (
 	"github.com/trialbox/trialbox/internal/sandbox"
 )
 
-// Conform tests what every backend must do, on an image with bash, coreutils, findutils, procps and util-linux.
+// Conform tests what every backend must do, on an image with bash, coreutils, findutils, perl, procps and util-linux.
 // Unless manyUsers is set, the sandbox may have no user but root.
 func Conform(t *testing.T, backend sandbox.Backend, image string, manyUsers bool) {
 	cases := map[string]func(*machine){
 		"commands":                commands,
+		"programs":                programs,
+		"hosts file":              hostsFile,
+		"dial":                    dial,
 		"streams":                 streams,
 		"failing streams":         failingStreams,
 		"background":              background,
@@ -39,6 +42,7 @@ func Conform(t *testing.T, backend sandbox.Backend, image string, manyUsers bool
 	}
 	if manyUsers {
 		cases["users"] = users
+		cases["commands of users"] = commandUsers
 	}
 	for name, test := range cases {
 		t.Run(name, func(t *testing.T) {

@@ -52,7 +52,7 @@ func putReplaces(m *machine) {
 		"12345safe\nmerged\nmerged/old\nwas-file/\nwas-dir-link/")
 
 	// Sealed grading replaces directories of the image.
-	m.want("mkdir /workspace/old /opt/old /tmp/a /tmp/a/b /tmp/c; chmod 700 /tmp/c", "")
+	m.want("mkdir -p /workspace/old /opt/old /tmp/a /tmp/a/b /tmp/c; chmod 700 /tmp/c", "")
 	m.check(m.put(removed("/workspace"), removed("/opt"), removed("/tmp/a/b"), removed("/tmp/a"), removed("/tmp/c"),
 		dir("/opt"), dir("/workspace"), regular("/workspace/new", ""), regular("/tmp/c/new", "")))
 	m.want("find /workspace /opt /tmp/c; stat -c %a /tmp/c; test ! -e /tmp/a", "/workspace\n/workspace/new\n/opt\n/tmp/c\n/tmp/c/new\n755")

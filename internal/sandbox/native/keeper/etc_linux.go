@@ -7,6 +7,12 @@ import (
 	"github.com/trialbox/trialbox/internal/sandbox/native/wire"
 )
 
+// The files of these names in every sandbox's /etc, whatever its image.
+const (
+	Hostname = "sandbox\n"
+	Hosts    = "127.0.0.1\tlocalhost sandbox\n::1\tlocalhost\n"
+)
+
 // etc generates /etc. It takes from the host only what its programs need in order to run.
 func (b *builder) etc() {
 	const etc = skeleton + "/etc/"
@@ -19,8 +25,8 @@ func (b *builder) etc() {
 		"environment":     "",
 		"fstab":           "",
 		"group":           group,
-		"hostname":        "sandbox\n",
-		"hosts":           "127.0.0.1\tlocalhost sandbox\n::1\tlocalhost\n",
+		"hostname":        Hostname,
+		"hosts":           Hosts,
 		"login.defs":      loginDefs,
 		"nsswitch.conf":   "passwd: files\ngroup: files\nshadow: files\nhosts: files\n",
 		"pam.d/other":     pam,

@@ -1,6 +1,7 @@
 package keeper
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"os/signal"
@@ -26,7 +27,7 @@ func init() {
 type keeper struct {
 	ids     IDs
 	cgroups *cgroup.Owner
-	closing chan struct{}
+	scratch scratch
 }
 
 // run serves requests until the harness hangs up, and then ends every sandbox.
@@ -40,7 +41,7 @@ func run() {
 	if err != nil || conn.Receive(&request) != nil {
 		return
 	}
-	k := &keeper{ids: OwnIDs(), cgroups: cgroup.NewOwner(), closing: make(chan struct{})}
+	k := &keeper{ids: OwnIDs(), cgroups: cgroup.NewOwner()}
 	prepared, err := buildImage(request.Hide)
 	prepared.Err = wire.Text(err)
 	if conn.Send(prepared) != nil || err != nil {
@@ -48,31 +49,65 @@ func run() {
 	}
 	_ = conn.Close()
 
-	var sandboxes sync.WaitGroup
-	defer sandboxes.Wait()
-	defer close(k.closing)
+	defer k.scratch.remove()
+	var jobs sync.WaitGroup
+	defer jobs.Wait()
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
 	for {
 		conn, fds, err := control.Accept()
-		if err != nil || len(fds) != 1 {
+		if err != nil {
 			return
 		}
-		sandboxes.Go(func() {
-			defer conn.Close()
-			if err := k.keep(conn, os.NewFile(uintptr(fds[0]), "control")); err != nil {
-				_ = conn.Send(wire.Spawned{Err: err.Error()})
-			}
-		})
+		jobs.Go(func() { k.serve(ctx, conn, fds) })
+	}
+}
+
+// serve does one job, which ends early if the harness hangs up on it or on the keeper.
+func (k *keeper) serve(ctx context.Context, conn *wire.Conn, fds []int) {
+	defer conn.Close()
+	var passed *os.File
+	if len(fds) > 0 {
+		passed = os.NewFile(uintptr(fds[0]), "passed")
+		defer passed.Close()
+	}
+	var job wire.Job
+	if conn.Receive(&job) != nil {
+		return
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	go func() {
+		<-conn.Cancelled()
+		cancel()
+	}()
+	switch {
+	case job.Spawn != nil:
+		if err := k.keep(ctx, conn, job, passed); err != nil {
+			_ = conn.Send(wire.Spawned{Err: err.Error()})
+		}
+	case job.Unpack != nil:
+		_ = conn.Send(wire.Reply{Err: wire.Text(k.unpack(ctx, job, passed))})
+	default:
+		_ = conn.Send(wire.Reply{Err: wire.Text(k.discard(job))})
 	}
 }
 
 // keep sees one sandbox from its start to its end.
-func (k *keeper) keep(conn *wire.Conn, control *os.File) error {
-	defer control.Close()
-	var resources sandbox.Resources
-	if err := conn.Receive(&resources); err != nil {
-		return err
+func (k *keeper) keep(ctx context.Context, conn *wire.Conn, job wire.Job, control *os.File) (err error) {
+	var scratch string
+	if job.Cache != "" {
+		if scratch, err = k.scratch.newDir(job.Cache); err != nil {
+			return err
+		}
+		defer func() {
+			if err == nil {
+				_ = conn.Close() // the harness need not wait for gigabytes to go
+			}
+			_ = os.RemoveAll(scratch)
+		}()
 	}
-	group, err := k.cgroups.New(resources)
+	group, err := k.cgroups.New(sandbox.Resources(*job.Spawn))
 	if err != nil {
 		return err
 	}
@@ -82,15 +117,12 @@ func (k *keeper) keep(conn *wire.Conn, control *os.File) error {
 		return fmt.Errorf("make a sandbox's namespaces: %w", err)
 	}
 	_ = control.Close() // or the harness would not notice PID 1's death
-	spawned := wire.Spawned{Cgroups: wire.Cgroups{Tasks: len(group.Tasks), Unified: group.Unified != nil}}
+	spawned := wire.Spawned{Scratch: scratch, Cgroups: wire.Cgroups{Tasks: len(group.Tasks), Unified: group.Unified != nil}}
 	for _, resource := range group.Bounded {
 		spawned.Bounded = append(spawned.Bounded, string(resource))
 	}
 	_ = conn.Send(spawned)
-	select {
-	case <-conn.Cancelled():
-	case <-k.closing:
-	}
+	<-ctx.Done()
 	_ = process.Kill()
 	_, _ = process.Wait() // PID 1 is the last of its namespace to go
 	return nil

@@ -1,9 +1,11 @@
 package pid1
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path"
+	"strconv"
 
 	"golang.org/x/sys/unix"
 
@@ -60,9 +62,31 @@ func makePoint(point string, source int) error {
 	return os.WriteFile(point, nil, 0o644)
 }
 
+// ensurePoint makes a target that the image keeps from view in [graftPoints], by a link or a removal on the way to it.
+func (t *tree) ensurePoint(g graft) error {
+	if _, err := os.Lstat(g.target); !errors.Is(err, unix.ENOENT) {
+		return nil
+	}
+	parent, err := makeDir(path.Dir(g.target))
+	if err != nil {
+		return err
+	}
+	defer unix.Close(parent)
+	dir, err := os.Readlink("/proc/self/fd/" + strconv.Itoa(parent))
+	if err != nil {
+		return err
+	}
+	point := path.Join(dir, path.Base(g.target))
+	t.points = append(t.points, point)
+	return makePoint(point, g.fd)
+}
+
 // attach is called in the new root, so that a link in a target is the sandbox's own.
-func attach(grafts []graft) error {
+func (t *tree) attach(grafts []graft) error {
 	for _, g := range grafts {
+		if err := t.ensurePoint(g); err != nil {
+			return fmt.Errorf(wire.BadMount+"%s: %w", g.target, err)
+		}
 		if err := unix.MoveMount(g.fd, "", unix.AT_FDCWD, g.target, unix.MOVE_MOUNT_F_EMPTY_PATH|unix.MOVE_MOUNT_T_SYMLINKS); err != nil {
 			return fmt.Errorf(wire.BadMount+"%s: %w", g.target, err)
 		}

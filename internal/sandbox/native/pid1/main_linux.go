@@ -54,7 +54,7 @@ func boot(request wire.Boot) (*machine, error) {
 	if err := isolate(); err != nil {
 		return nil, err
 	}
-	tree, err := mountRoot(request.Layers, request.Mounts, request.Disk)
+	tree, err := mountRoot(request)
 	if err != nil {
 		return nil, err
 	}

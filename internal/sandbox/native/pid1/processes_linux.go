@@ -30,7 +30,7 @@ func newProcesses(boot wire.Boot) (*processes, error) {
 	confined := make(chan error)
 	go func() {
 		runtime.LockOSThread()
-		s := spawner{boot.Cgroups, boot.Processes}
+		s := spawner{boot.Cgroups, boot.Processes, boot.OneID}
 		confined <- s.confine(boot.Seccomp)
 		for job := range p.jobs {
 			job(s)
@@ -69,7 +69,11 @@ func (p *processes) start(s spawner, command wire.Request, streams []int, exited
 	defer p.mu.Unlock()
 	pid, err := s.spawn(command, streams)
 	if err != nil {
-		_, _ = unix.Write(streams[1], fmt.Appendf(nil, "cannot start %s: %v\n", bash, err))
+		program := bash
+		if len(command.Argv) > 0 {
+			program = command.Argv[0]
+		}
+		_, _ = unix.Write(streams[1], fmt.Appendf(nil, "cannot start %.200s: %.1000s\n", program, err.Error()))
 		if errors.Is(err, unix.ENOENT) {
 			exited <- 127
 		} else {

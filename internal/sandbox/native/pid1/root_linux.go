@@ -1,6 +1,7 @@
 package pid1
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -9,28 +10,29 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/trialbox/trialbox/internal/sandbox/native/overlay"
 	"github.com/trialbox/trialbox/internal/sandbox/native/wire"
 )
 
 const inert = unix.MS_NOSUID | unix.MS_NODEV | unix.MS_NOEXEC
 
 // mountRoot assembles the sandbox's files, moves into them, and lets go of the host's.
-func mountRoot(layers []wire.Layer, mounts []wire.Mount, disk int64) (*tree, error) {
+func mountRoot(boot wire.Boot) (*tree, error) {
 	options := "mode=755"
-	if disk > 0 {
+	if boot.Disk > 0 {
 		// An empty file takes no block, but does take the kernel's memory.
-		options += fmt.Sprintf(",size=%d,nr_inodes=%d", disk, 1024+disk/4096)
+		options += fmt.Sprintf(",size=%d,nr_inodes=%d", boot.Disk, 1024+boot.Disk/4096)
 	}
 	if err := mount("tmpfs", wire.StageDisk, "tmpfs", 0, options); err != nil {
 		return nil, err
 	}
-	grafts, err := takeGrafts(mounts)
+	grafts, err := takeGrafts(boot.Mounts)
 	if err != nil {
 		return nil, err
 	}
 	t := &tree{}
-	for i, layer := range layers {
-		if err := t.mountLayer(layer, wire.StageDisk+"/"+strconv.Itoa(i)); err != nil {
+	for i, layer := range boot.Layers {
+		if err := t.mountLayer(layer, cmp.Or(boot.Scratch, wire.StageDisk)+"/"+strconv.Itoa(i)); err != nil {
 			return nil, err
 		}
 	}
@@ -43,7 +45,7 @@ func mountRoot(layers []wire.Layer, mounts []wire.Mount, disk int64) (*tree, err
 	if err := pivot(); err != nil {
 		return nil, err
 	}
-	return t, attach(grafts)
+	return t, t.attach(grafts)
 }
 
 // mountLayer mounts a layer, with what is written to it kept in upper.
@@ -64,19 +66,14 @@ func (t *tree) mountLayer(layer wire.Layer, upper string) error {
 }
 
 func (t *tree) mountOverlay(layer wire.Layer, point, upper string) error {
-	work := upper + ".work"
-	if err := errors.Join(os.Mkdir(upper, 0o755), os.Mkdir(work, 0o755)); err != nil {
-		return err
-	}
 	if _, err := os.Stat(graftPoints + layer.Point); err == nil {
 		layer.Lower = append(layer.Lower, graftPoints+layer.Point)
 	}
-	options := fmt.Sprintf("lowerdir=%s,upperdir=%s,workdir=%s,userxattr,index=off,volatile",
-		strings.Join(layer.Lower, ":"), upper, work)
-	if err := mount("overlay", point, "overlay", 0, options); err != nil {
+	if err := overlay.Mount(point, upper, layer.Lower); err != nil {
 		return err
 	}
-	fd, err := unix.Open(upper, unix.O_PATH|unix.O_CLOEXEC, 0)
+	// A mount of its own, so that ".." from the descriptor leads to nothing of the host's.
+	fd, err := unix.OpenTree(unix.AT_FDCWD, upper, unix.OPEN_TREE_CLONE|unix.OPEN_TREE_CLOEXEC)
 	t.uppers = append(t.uppers, upperDir{layer.Point, fd})
 	return err
 }

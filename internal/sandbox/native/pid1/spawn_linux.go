@@ -3,8 +3,6 @@ package pid1
 import (
 	"errors"
 	"fmt"
-	"os"
-	"path"
 	"slices"
 	"strings"
 	"syscall"
@@ -14,8 +12,6 @@ import (
 
 	"github.com/trialbox/trialbox/internal/sandbox/native/wire"
 )
-
-const bash = "/bin/bash"
 
 // keptCapabilities let a command administer the sandbox's files, users and processes, and no more.
 const keptCapabilities = 1<<unix.CAP_CHOWN | 1<<unix.CAP_DAC_OVERRIDE | 1<<unix.CAP_FOWNER | 1<<unix.CAP_FSETID |
@@ -27,6 +23,7 @@ const keptCapabilities = 1<<unix.CAP_CHOWN | 1<<unix.CAP_DAC_OVERRIDE | 1<<unix.
 type spawner struct {
 	cgroups   wire.Cgroups
 	processes int
+	oneID     bool
 }
 
 // confine restricts the calling thread for good.
@@ -62,16 +59,15 @@ func (s spawner) confine(seccomp []byte) error {
 
 // spawn starts a command on standard output, standard error and, if there is a third stream, standard input.
 func (s spawner) spawn(command wire.Request, streams []int) (pid int, err error) {
-	for _, text := range slices.Concat([]string{command.Script, command.Path}, command.Args, command.Env) {
+	for _, text := range slices.Concat([]string{command.Script, command.Path, command.User}, command.Args, command.Argv, command.Env) {
 		if strings.ContainsRune(text, 0) {
 			return 0, errors.New("the command holds a NUL byte")
 		}
 	}
-	script, err := memoryFile(command.Script)
+	user, err := findAccount(command.User, s.oneID)
 	if err != nil {
 		return 0, err
 	}
-	defer script.Close()
 	if len(streams) < 3 {
 		null, err := unix.Open("/dev/null", unix.O_RDONLY|unix.O_CLOEXEC, 0)
 		if err != nil {
@@ -80,52 +76,25 @@ func (s spawner) spawn(command wire.Request, streams []int) (pid int, err error)
 		defer unix.Close(null)
 		streams = []int{streams[0], streams[1], null}
 	}
-	return syscall.ForkExec(bash, append([]string{"bash", "-c", s.wrapper(command.Path), "bash"}, command.Args...), &syscall.ProcAttr{
-		Env:   environment(command.Env),
-		Files: []uintptr{uintptr(streams[2]), uintptr(streams[0]), uintptr(streams[1]), script.Fd()},
+	attributes := &syscall.ProcAttr{
+		Env:   environment(user, command.Env),
+		Files: []uintptr{uintptr(streams[2]), uintptr(streams[0]), uintptr(streams[1])},
 		Sys: &syscall.SysProcAttr{
+			Credential:  user.ids,
 			Setsid:      true,
 			Cloneflags:  unix.CLONE_NEWCGROUP, // the command's mark
 			UseCgroupFD: s.cgroups.Unified,
 			CgroupFD:    wire.ControlFD + 1 + s.cgroups.Tasks,
 		},
-	})
-}
-
-// wrapper returns one line of bash that runs the script on descriptor 3 in dir.
-// It is bash that changes directory, since before exec a link could lead to one of PID 1's descriptors.
-func (s spawner) wrapper(dir string) string {
-	var line string
-	if s.processes > 0 {
-		line = fmt.Sprintf("ulimit -u %d 2>&-;", s.processes+ownThreads())
 	}
-	if dir = path.Join("/", dir); dir != "/" {
-		line += "cd '" + strings.ReplaceAll(dir, "'", `'\''`) + "'||exit 126;unset OLDPWD;"
+	if len(command.Argv) > 0 {
+		return s.startProgram(command, attributes)
 	}
-	return line + `IFS= read -rd '' -u3 BASH_EXECUTION_STRING;exec 3<&-;eval -- "$BASH_EXECUTION_STRING"`
+	return s.startScript(command, attributes)
 }
 
 // ownThreads counts PID 1's threads, which an rlimit charges to the same user as the commands.
 func ownThreads() int {
 	stat, _ := lstat(unix.AT_FDCWD, "/proc/1/task")
 	return max(int(stat.Nlink)-2, 0)
-}
-
-func memoryFile(content string) (*os.File, error) {
-	fd, err := unix.MemfdCreate("script", unix.MFD_CLOEXEC)
-	if err != nil {
-		return nil, err
-	}
-	file := os.NewFile(uintptr(fd), "script")
-	if _, err := file.WriteAt([]byte(content), 0); err != nil {
-		return nil, errors.Join(err, file.Close())
-	}
-	return file, nil
-}
-
-// environment returns the defaults and then extra. Of two with one name, bash takes the later.
-func environment(extra []string) []string {
-	return append([]string{
-		"PATH=" + wire.Path, "HOME=/root", "USER=root", "SHELL=" + bash, "LANG=C.UTF-8", "TERM=dumb",
-	}, extra...)
 }

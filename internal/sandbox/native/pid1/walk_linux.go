@@ -21,6 +21,7 @@ import (
 type tree struct {
 	mounts []uint64
 	uppers []upperDir
+	points []string // targets of mounts that had to be made among the changes
 }
 
 // An upperDir holds what was written to the overlay at point.
@@ -46,6 +47,9 @@ func (t *tree) changes(visit files.Func) error {
 		w := walker{upper: true, visit: func(file files.File, content io.Reader) error {
 			if file.Path == upper.point && file.Mode == fs.ModeDir|0o755 && file.UID == 0 && file.GID == 0 {
 				return nil // as it was made
+			}
+			if slices.Contains(t.points, file.Path) {
+				return nil
 			}
 			return visit(file, content)
 		}}

@@ -45,11 +45,38 @@ type Layer struct {
 	ReadOnly bool     // the one lower directory is shown as it is
 }
 
-// Spawned answers the keeper's later requests, each a [sandbox.Resources] that comes with the control
-// socket of a new PID 1. Cancelling the request ends the sandbox, and the keeper then hangs up.
+// A Job is any later request to the keeper: to spawn, to unpack, or else to discard.
+type Job struct {
+	Cache string // the folder of unpacked layers; empty for a sandbox that writes to memory
+
+	// Spawn comes with the control socket of a new PID 1, and is answered with [Spawned].
+	// Cancelling it ends the sandbox, and the keeper then hangs up.
+	Spawn *Spawn
+
+	Unpack  *Unpack  // comes with the archive, and is answered with a [Reply]
+	Discard []string // paths in the cache to remove; likewise answered
+}
+
+// Spawn asks for a new PID 1. Its fields are those of [sandbox.Resources].
+type Spawn struct {
+	CPUs      float64
+	Memory    int64
+	Processes int
+	Disk      int64
+}
+
+// Unpack asks for a layer of an image as a folder.
+type Unpack struct {
+	DiffID string
+	Dir    string
+	Lower  []string // the folders of the layers below, topmost first
+}
+
+// Spawned describes a new PID 1.
 type Spawned struct {
 	Cgroups Cgroups
 	Bounded []string // the resources that those cgroups bound
+	Scratch string   // a folder on disk for what the sandbox writes, if the job named a cache
 	Err     string
 }
 
@@ -64,7 +91,9 @@ type Boot struct {
 	Layers    []Layer
 	Mounts    []Mount // parents first
 	Disk      int64
-	Processes int // to bound by rlimit, for want of a cgroup
+	Scratch   string // where to keep what is written; empty for memory
+	OneID     bool   // there is no user but root
+	Processes int    // to bound by rlimit, for want of a cgroup
 	Cgroups   Cgroups
 	Seccomp   []byte
 }
@@ -94,6 +123,8 @@ type Request struct {
 	Path   string // what to walk, or a command's directory
 	Script string
 	Args   []string
+	Argv   []string
+	User   string
 	Env    []string
 }
 
