@@ -34,6 +34,9 @@ func FromTrial(ctx context.Context, st *store.Store, record store.Trial, kinds c
 	if spec := tasks[i]; spec.Services != nil || spec.Faults != nil || spec.Date != nil {
 		return Draft{}, fmt.Errorf("%s has services, faults or a date, which a run does not keep as they were written; copy the task's own folder", spec.ID)
 	}
+	if lost := unwritable(tasks[i]); lost != "" {
+		return Draft{}, fmt.Errorf("%s has %s, which a draft cannot carry over; copy the task's own folder", tasks[i].ID, lost)
+	}
 
 	d := Draft{Name: folderName(record.Task.ID) + "-" + record.ID, task: *tasks[i].Attempt(record.Attempt)}
 	d.task.Variants, d.task.Variation = nil, ""
@@ -48,6 +51,24 @@ func FromTrial(ctx context.Context, st *store.Store, record store.Trial, kinds c
 		}
 	}
 	return d, d.takeWorkspace(ctx, st.Blobs(), record)
+}
+
+// unwritable names a part of a task that a task file cannot state as a run keeps it, if there is one.
+func unwritable(t task.Task) string {
+	env := t.Environment
+	switch {
+	case env.Build != nil:
+		return "a Dockerfile"
+	case t.Stage != nil:
+		return "several stages"
+	case env.Sidecars != nil || t.Grader != nil:
+		return "more than one machine"
+	case env.HostEnv != nil || env.Volumes != nil || env.Placed != nil || env.Process != nil || env.Commands != nil ||
+		env.Workdir == task.ImageWorkdir || env.Health != nil && env.Health.Argv != nil || t.Solution != nil && t.Solution.Files != nil ||
+		t.OnlyChanges || t.Collect != nil || t.Exports != nil || t.Unsupported != "":
+		return "a benchmark's own settings"
+	}
+	return ""
 }
 
 func (d *Draft) noteHowItWent(record store.Trial) {

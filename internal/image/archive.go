@@ -52,7 +52,7 @@ func (p *Provider) readTar(ctx context.Context, r io.Reader) (_ archive, err err
 			return nil, err
 		}
 	}
-	wanted := regexp.MustCompile(`^(blobs/\w+/\w+|[^/]+\.json|([^/]+/)?[^/]+\.tar(\.gz)?)$`)
+	wanted := regexp.MustCompile(`^(blobs/\w+/\w+|sha256:\w+|[^/]+\.json|([^/]+/)?[^/]+\.tar(\.gz)?)$`)
 	files, links := map[string]v1.Layer{}, map[string]string{}
 	for entries, first := tar.NewReader(r), true; ; first = false {
 		header, err := entries.Next()

@@ -37,7 +37,7 @@ func (p *Provider) fetch(ctx context.Context, reference name.Reference, again bo
 	}
 	// What an engine saves cannot be held to a pinned digest.
 	if _, pinned := reference.(name.Digest); p.Engine != nil && !pinned && (!known || earlier.Source == FromEngine) {
-		if record.Digest, err = p.takeFromEngine(ctx, record.Label); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if record.Digest, err = p.takeFromEngine(ctx, record.Label); err != nil {
 			return "", fmt.Errorf("taking %s from the Docker engine: %w", reference, err)
 		}
 	}
@@ -50,9 +50,12 @@ func (p *Provider) fetch(ctx context.Context, reference name.Reference, again bo
 	return record.Digest, p.Store.SetName(record)
 }
 
-func (p *Provider) takeFromEngine(ctx context.Context, reference string) (string, error) {
+// takeFromEngine returns no digest if the engine lacks the image.
+func (p *Provider) takeFromEngine(ctx context.Context, reference string) (digest string, _ error) {
 	saved, err := p.Engine(ctx, reference)
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", nil
+	} else if err != nil {
 		return "", err
 	}
 	defer saved.Close()

@@ -22,8 +22,15 @@ func fill(t *testing.T, s *Store, name string) (Run, []blob.Digest) {
 	}
 	files := func(role string) task.Files { return task.Files{{Digest: put(name + role)}, {Digest: put("shared")}} }
 	run := must(s.CreateRun(ctx, samplePlan(), []task.Task{{
-		Files:    files("files"),
-		Hidden:   files("hidden"),
+		Files:  files("files"),
+		Hidden: files("hidden"),
+		Environment: task.Environment{
+			Build: &task.Build{Context: files("context")}, Placed: files("placed"),
+			Sidecars: []task.Sidecar{{Environment: task.Environment{Build: &task.Build{Context: files("sidecar")}}}},
+		},
+		Grader:   &task.Environment{Build: &task.Build{Context: files("grader")}},
+		Solution: &task.Solution{Files: files("solution")},
+		Stage:    &task.Stage{Later: []task.Task{{Hidden: files("stage")}}},
 		Services: []task.Service{{Data: put(name + "service")}},
 		Variants: []task.Task{{Files: files("variant"), Services: []task.Service{{Data: put(name + "variant's service")}}}},
 		Checks:   []task.Check{{Settings: fmt.Appendf(nil, `{"seed":%q}`, put(name+"seed"))}},

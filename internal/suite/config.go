@@ -6,7 +6,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
+	"github.com/trialbox/trialbox/internal/image"
 	"github.com/trialbox/trialbox/internal/model"
 	"github.com/trialbox/trialbox/internal/yamlfile"
 )
@@ -14,6 +16,7 @@ import (
 // A Config is what trialbox.yaml says.
 type Config struct {
 	Providers map[string]model.Provider `json:"providers,omitempty" jsonschema:"Servers of models, by the name that comes before the slash in PROVIDER/NAME."`
+	Images    image.Settings            `json:"images,omitzero" jsonschema:"Where images come from."`
 }
 
 // LoadConfig reads a trialbox.yaml. A missing file is the zero Config.
@@ -32,5 +35,28 @@ func LoadConfig(path string) (Config, error) {
 	if err := mistakes.Err(); err != nil {
 		return Config{}, err
 	}
+	for pattern, other := range config.Images.Substitute {
+		if image.IsPath(other) && !filepath.IsAbs(other) {
+			absolute, err := filepath.Abs(filepath.Join(filepath.Dir(path), other))
+			if err != nil {
+				return Config{}, err
+			}
+			config.Images.Substitute[pattern] = absolute
+		}
+	}
 	return config, nil
+}
+
+func validPattern(pattern string) error {
+	if strings.Contains(pattern, "*") {
+		return nil
+	}
+	return image.ValidReference(pattern)
+}
+
+func validSubstitute(other string) error {
+	if image.IsPath(other) {
+		return nil
+	}
+	return validRegistryImage(other)
 }

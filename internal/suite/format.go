@@ -10,8 +10,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/trialbox/trialbox/internal/image"
 	"github.com/trialbox/trialbox/internal/model"
-	"github.com/trialbox/trialbox/internal/sandbox"
 	"github.com/trialbox/trialbox/internal/task"
 	"github.com/trialbox/trialbox/internal/values"
 	"github.com/trialbox/trialbox/internal/yamlfile"
@@ -124,11 +124,19 @@ func newFormat() *yamlfile.Format {
 			"distractors": {Positive: true, AtMost: maxDistractors},
 		},
 		reflect.TypeFor[task.Environment](): {
-			"image":   oneOf(sandbox.HostImage, task.NoImage),
+			"image":   {Text: validImage},
+			"skills":  {Text: validPath},
 			"shell":   oneOf(task.FreshShell, task.PersistentShell),
 			"workdir": {Text: validPath},
 			"env":     {Key: validVariable, Text: validVariableValue},
 		},
+		reflect.TypeFor[image.Settings](): {
+			"mirror":     {Text: image.ValidMirror},
+			"mirrors":    {Text: image.ValidMirror},
+			"platform":   {Text: image.ValidPlatform},
+			"substitute": {Key: validPattern, Text: validSubstitute},
+		},
+		reflect.TypeFor[task.Health]():       {"retries": positive},
 		reflect.TypeFor[task.Limits]():       {yamlfile.AnyField: positive},
 		reflect.TypeFor[task.Loop]():         {"repeats": positive},
 		reflect.TypeFor[task.CheckOptions](): {"weight": positive, "pass_at": {Positive: true, AtMost: 1}},

@@ -54,7 +54,7 @@ func TestSchemasAgreeWithTheLoader(t *testing.T) {
 		{"task", minimal + "limits: {steps: 0}", false},
 		{"task", minimal + "limits: {steps: 1.5}", false},
 		{"task", minimal + "scoring: median", false},
-		{"task", minimal + "environment: {image: ubuntu}", false},
+		{"task", minimal + "environment: {shell: zsh}", false},
 		{"task", minimal + "solution: [ls]", false},
 		{"task", minimal + "id: a", false},
 		{"task", asked + "[{answer: 4, run: a}]", false},

@@ -6,6 +6,7 @@ package suite
 import (
 	"bytes"
 	"context"
+	"errors"
 	"io/fs"
 	"os"
 	"path"
@@ -25,6 +26,9 @@ type Loader struct {
 	Services service.Kinds
 	Agents   agent.Kinds
 	Blobs    blob.Store // receives the files of tasks, once all have loaded without a mistake
+
+	// ImportImage stores the image in an archive that a task names. Without it, such a task is refused.
+	ImportImage func(ctx context.Context, fsys fs.FS, name string) (digest string, err error)
 
 	// Match is how a spreadsheet's expected answers are matched where no file says. It may be empty.
 	Match string
@@ -73,6 +77,13 @@ func (l Loader) load(ctx context.Context, fsys fs.FS, name string, show func(str
 	r.seed, r.attempts = l.Seed, min(l.Attempts, maxVariants)
 	r.match, _ = matchNamed(l.Match)
 	r.checks = newCheckReader(l.Checks, r.format)
+	r.images = map[string]*imageFile{}
+	r.importImage = func(name string) (string, error) {
+		if l.ImportImage == nil {
+			return "", errors.New("an archive cannot be loaded here; name the image by its reference")
+		}
+		return l.ImportImage(ctx, fsys, name)
+	}
 	r.start(ctx, name)
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
@@ -86,6 +97,9 @@ func (l Loader) load(ctx context.Context, fsys fs.FS, name string, show func(str
 		return nil, r.mistakes.Err()
 	}
 	if err := r.storeFiles(ctx, l.Blobs); err != nil {
+		return nil, err
+	}
+	if err := r.storeContexts(ctx, l.Blobs); err != nil {
 		return nil, err
 	}
 	for _, data := range r.data {

@@ -205,11 +205,11 @@ func TestMistakesInATask(t *testing.T) {
 		},
 		"instruction: Add.\nchecks: {answer: 4, optional: yes}": {"2:9: every check is optional"},
 		minimal + `environment:
-  image: ubuntu
+  image: Ubuntu
   network: host
   workdir: /hidden
   env: {1A: b}
-  shell_start: cd`: {`4:10: unknown image "ubuntu"`, `5:12: unknown network "host"`, `6:12: "/hidden" is reserved`, `7:9: "1A" is not a variable`, "8:16: shell_start needs"},
+  shell_start: cd`: {`4:10: "Ubuntu" is not an image`, `5:12: unknown network "host"`, `6:12: "/hidden" is reserved`, `7:9: "1A" is not a variable`, "8:16: shell_start needs"},
 		`instruction: Add.
 checks:
 - anser: 4

@@ -123,6 +123,9 @@ func (r *reader) readTaskFolder(f folder, s *suite) (twins []string) {
 // readOwnParts does what follows decoding for the fields that the draft itself sets,
 // so that the defaults are read once however many tasks take them.
 func (r *reader) readOwnParts(d *draft) {
+	if node := d.own.Find("environment", "network"); node != nil {
+		vetNetwork(node, d.Environment.Network)
+	}
 	if node := d.own.Find("solution"); node != nil {
 		vetSolution(node)
 	}
@@ -141,6 +144,7 @@ func (r *reader) readOwnParts(d *draft) {
 
 // build makes the task that a draft describes, and refuses what does not fit together in it.
 func (r *reader) build(s *suite, d *draft, files, hidden task.Files) task.Task {
+	r.readImage(s, d)
 	t := task.Task{
 		Key:         task.Key{Suite: s.name, ID: d.ID},
 		Instruction: d.Instruction,

@@ -39,15 +39,29 @@ func (r *reader) vetEnvironment(d *draft, files task.Files) {
 	if env.ShellStart != "" && env.Shell != task.PersistentShell {
 		r.refuseField(d, "shell_start needs a persistent shell; add shell: persistent, or remove it", "environment", "shell_start")
 	}
-	if env.HasSandbox() {
-		return
+	if len(env.Needs) > 0 && env.Image != "" && env.HasImage() {
+		r.refuseField(d, "needs is only for the host image; remove it, and install the programs in the task's image", "environment", "needs")
 	}
+	if h := env.Health; h != nil && strings.TrimSpace(h.Command) == "" {
+		r.refuseField(d, "the healthcheck has no command; add one that exits 0 once the machine is ready", "environment", "healthcheck")
+	}
+	if !env.HasSandbox() {
+		r.vetWithoutSandbox(d, files)
+	}
+}
+
+func (r *reader) vetWithoutSandbox(d *draft, files task.Files) {
+	env := d.Environment
 	const needs = " needs a sandbox, but the image is none; remove it, or set image: host"
 	if len(files) > 0 {
 		r.refuseField(d, "the files/ folder"+needs, "environment", "image")
 	}
-	if len(env.Setup) > 0 {
-		r.refuseField(d, "setup"+needs, "environment", "setup")
+	for field, set := range map[string]bool{
+		"setup": len(env.Setup) > 0, "user": env.User != "", "healthcheck": env.Health != nil, "skills": env.Skills != "", "network": !env.Network.Closed(),
+	} {
+		if set {
+			r.refuseField(d, field+needs, "environment", field)
+		}
 	}
 	if d.Solution != nil && d.Solution.Shell != "" {
 		r.refuseField(d, "a shell solution needs a sandbox, but the image is none; write it as a list such as [{say: TEXT}], or set image: host", "solution")
@@ -104,6 +118,22 @@ func hiddenProgram(c task.Check) (name string, ok bool) {
 		}
 	}
 	return "", false
+}
+
+// vetNetwork refuses each policy that the node itself sets, at its own place.
+func vetNetwork(node *yamlfile.Node, network task.Network) {
+	policies := map[*yamlfile.Node]task.Policy{node: network.Default}
+	if node.IsMapping() {
+		policies = map[*yamlfile.Node]task.Policy{
+			node.Find("default"): network.Default, node.Find("setup"): network.Setup,
+			node.Find("agent"): network.Agent, node.Find("grading"): network.Grading,
+		}
+	}
+	for at, policy := range policies {
+		if at != nil {
+			validate(at, policy)
+		}
+	}
 }
 
 func vetSolution(solution *yamlfile.Node) {

@@ -27,6 +27,9 @@ type reader struct {
 	attempts int
 	language values.Language
 
+	importImage func(name string) (digest string, err error)
+	images      map[string]*imageFile // by name
+
 	tasks     []task.Task
 	ids       map[task.Key]string // where each task is
 	uploads   []upload

@@ -23,7 +23,7 @@ type Name struct {
 	Label  string `json:"label"` // for people
 	Digest string `json:"digest"`
 
-	Source string            `json:"source,omitempty"` // how the image came; empty for a name that people are not shown
+	Source string            `json:"source,omitempty"` // how the image came
 	Bases  map[string]string `json:"bases,omitempty"`  // by reference, the digests of what it was built from
 }
 

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 )
@@ -25,8 +26,8 @@ func (s *Store) Hold(ctx context.Context) (release func(), err error) {
 }
 
 // Prune deletes all but the names to keep and their images, and returns the bytes that this frees.
-// It first calls each of derived, which deletes a backend's or a builder's folder. It refuses while the store is held.
-func (s *Store) Prune(keep func(Name) bool, derived ...func() error) (freed int64, err error) {
+// It first has pruneDerived delete what was made from all but the kept digests. It refuses while the store is held.
+func (s *Store) Prune(keep func(Name) bool, pruneDerived func(kept []string) error) (freed int64, err error) {
 	lock, err := s.lockFile(usersKey)
 	if err != nil {
 		return 0, err
@@ -37,14 +38,21 @@ func (s *Store) Prune(keep func(Name) bool, derived ...func() error) (freed int6
 	} else if !alone {
 		return 0, errors.New("another trialbox is using the images; prune when it has ended")
 	}
-	live, err := s.liveFiles(keep)
+	names, err := s.Names()
 	if err != nil {
 		return 0, err
 	}
-	for _, remove := range derived {
-		if err := remove(); err != nil {
-			return 0, err
-		}
+	names = slices.DeleteFunc(names, func(name Name) bool { return !keep(name) })
+	live, err := s.filesOf(names)
+	if err != nil {
+		return 0, err
+	}
+	var kept []string
+	for _, name := range names {
+		kept = append(kept, name.Digest)
+	}
+	if err := pruneDerived(kept); err != nil {
+		return 0, err
 	}
 	// In this order, an interruption leaves nothing that names what is gone.
 	for _, folder := range []string{namesDir, manifestsDir, diffIDsDir, blobsDir, partialDir} {
@@ -56,16 +64,9 @@ func (s *Store) Prune(keep func(Name) bool, derived ...func() error) (freed int6
 	return freed, nil
 }
 
-func (s *Store) liveFiles(keep func(Name) bool) (map[string]bool, error) {
-	names, err := s.Names()
-	if err != nil {
-		return nil, err
-	}
+func (s *Store) filesOf(names []Name) (map[string]bool, error) {
 	live := map[string]bool{}
 	for _, name := range names {
-		if !keep(name) {
-			continue
-		}
 		digest, err := v1.NewHash(name.Digest)
 		if err != nil {
 			return nil, err
