@@ -1,7 +1,6 @@
 package dockerfile
 
 import (
-	"bytes"
 	"strings"
 	"sync"
 )
@@ -16,25 +15,31 @@ const (
 type output struct {
 	log func(line string)
 
-	mu      sync.Mutex
-	partial []byte
-	last    []string
+	mu       sync.Mutex
+	partial  []byte
+	returned bool // to the start of the line, which a progress bar then writes again
+	last     []string
 }
 
 func (o *output) Write(p []byte) (int, error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	for line := range bytes.Lines(p) {
-		o.partial = append(o.partial, line[:min(len(line), lineBytes-len(o.partial))]...)
-		if bytes.HasSuffix(line, []byte("\n")) {
+	for _, c := range p {
+		if o.returned && c != '\r' && c != '\n' {
+			o.partial = o.partial[:0]
+		}
+		switch o.returned = c == '\r'; {
+		case c == '\n':
 			o.endLine()
+		case c != '\r' && len(o.partial) < lineBytes:
+			o.partial = append(o.partial, c)
 		}
 	}
 	return len(p), nil
 }
 
 func (o *output) endLine() {
-	if line := strings.TrimRight(string(o.partial), " \r\n"); line != "" {
+	if line := strings.TrimRight(string(o.partial), " "); line != "" {
 		o.log("  " + line)
 		o.last = append(o.last[max(len(o.last)+1-lastLines, 0):], "\n  "+line)
 	}
