@@ -55,7 +55,7 @@ func (s Summary) side(agent int) Side {
 	for i, cell := range a.Cells {
 		t := &s.Tasks[i]
 		result := TaskResult{Key: t.Key, Label: s.Labels[t.Key], Tags: t.Tags, Planned: cell.Planned, Trials: cell.Trials}
-		result.Judged = slices.ContainsFunc(t.Checks, func(c task.Check) bool { return c.Kind == check.Judge })
+		result.Judged = slices.ContainsFunc(t.Checks, check.NeedsJudge)
 		result.Passes, result.Scores = cell.Tallies()
 		side.Tasks[i] = result
 	}

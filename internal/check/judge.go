@@ -11,6 +11,7 @@ import (
 
 	"github.com/trialbox/trialbox/internal/model"
 	"github.com/trialbox/trialbox/internal/plain"
+	"github.com/trialbox/trialbox/internal/task"
 	"github.com/trialbox/trialbox/internal/trajectory"
 )
 
@@ -95,3 +96,6 @@ func readVerdict(reply string) (passed bool, reason string, ok bool) {
 	verdict, why := object.Get("verdict").Str, object.Get("reason")
 	return verdict == "pass", why.Str, why.Type == gjson.String && (verdict == "pass" || verdict == "fail")
 }
+
+// NeedsJudge reports whether a check calls the run's judge.
+func NeedsJudge(c task.Check) bool { return c.Kind == Judge || c.Judged }

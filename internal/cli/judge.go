@@ -39,7 +39,7 @@ func (a *app) seatJudge(runner *run.Runner, catalog *model.Catalog) error {
 // judgedTasks returns the ids of the tasks that have a judge check.
 func judgedTasks(tasks []task.Task) (ids []string) {
 	for _, t := range tasks {
-		if slices.ContainsFunc(t.Checks, func(c task.Check) bool { return c.Kind == check.Judge }) {
+		if slices.ContainsFunc(t.Checks, check.NeedsJudge) {
 			ids = append(ids, t.ID)
 		}
 	}

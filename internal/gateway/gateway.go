@@ -78,18 +78,22 @@ func (g *Gateway) find(token string) *Door {
 
 // serve answers each request through the door that its token opens.
 func serve(listener net.Listener, find func(token string) *Door) *http.Server {
+	return listen(listener, func(w http.ResponseWriter, r *http.Request) {
+		for _, token := range credentials(r) {
+			if door := find(token); door != nil {
+				door.route(w, r)
+				return
+			}
+		}
+		refuse(w, http.StatusUnauthorized, "this is not the token of a trial under way; send $TRIALBOX_TOKEN as the API key")
+	})
+}
+
+func listen(listener net.Listener, handler http.HandlerFunc) *http.Server {
 	server := &http.Server{
+		Handler:           handler,
 		ReadHeaderTimeout: time.Minute,
 		ErrorLog:          log.New(io.Discard, "", 0), // a client's nonsense is not for the user's terminal
-		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			for _, token := range credentials(r) {
-				if door := find(token); door != nil {
-					door.route(w, r)
-					return
-				}
-			}
-			refuse(w, http.StatusUnauthorized, "this is not the token of a trial under way; send $TRIALBOX_TOKEN as the API key")
-		}),
 	}
 	go server.Serve(listener) //nolint:errcheck // it ends when the server is closed
 	return server

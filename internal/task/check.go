@@ -6,6 +6,7 @@ import "encoding/json"
 type Check struct {
 	Kind     string          `json:"kind"`
 	Settings json.RawMessage `json:"settings"`
+	Judged   bool            `json:"judged,omitempty"` // it is a benchmark's own kind, and calls the run's judge
 
 	CheckOptions
 }

@@ -133,7 +133,7 @@ func userBlocks(turn model.Turn) []userBlock {
 	if blank(turn.User) {
 		turn.User = "(empty)"
 	}
-	return []userBlock{{Type: "text", Text: turn.User}}
+	return withImages([]userBlock{{Type: "text", Text: turn.User}}, turn.Images)
 }
 
 func contentOf(result trajectory.ToolCall) any {
@@ -147,7 +147,11 @@ func contentOf(result trajectory.ToolCall) any {
 	if !blank(result.Output) {
 		blocks = append(blocks, userBlock{Type: "text", Text: result.Output})
 	}
-	for _, image := range result.Images {
+	return withImages(blocks, result.Images)
+}
+
+func withImages(blocks []userBlock, images []trajectory.Image) []userBlock {
+	for _, image := range images {
 		blocks = append(blocks, userBlock{Type: "image", Source: &source{"base64", image.MediaType, image.Data}})
 	}
 	return blocks

@@ -89,6 +89,12 @@ func messages(req model.Request) []any {
 			if parts := imageParts(turn.Results); parts != nil {
 				list, shown = append(list, message{Role: "user", Content: &parts}), &parts
 			}
+		case len(turn.Images) > 0:
+			parts := []part{{Type: "text", Text: turn.User}}
+			for _, image := range turn.Images {
+				parts = append(parts, part{Type: "image_url", Image: imageURL{image.DataURL()}})
+			}
+			list = append(list, message{Role: "user", Content: parts})
 		case images != nil: // some servers refuse two user messages in a row
 			*images = append(*images, part{Type: "text", Text: turn.User})
 		default:

@@ -134,7 +134,11 @@ func contents(name string, turns []model.Turn) []any {
 // userParts puts images in their function's response or, as models before Gemini 3 refuse that, after the last response.
 func userParts(name string, turn model.Turn) []userPart {
 	if len(turn.Results) == 0 {
-		return []userPart{{Text: cmp.Or(turn.User, "(empty)")}}
+		parts := []userPart{{Text: cmp.Or(turn.User, "(empty)")}}
+		for _, image := range turn.Images {
+			parts = append(parts, userPart{Image: &inlineData{image.MediaType, image.Data}})
+		}
+		return parts
 	}
 	var parts, after []userPart
 	for _, result := range turn.Results {

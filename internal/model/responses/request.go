@@ -21,7 +21,7 @@ type Dialect struct{}
 
 type userMessage struct {
 	Role    string `json:"role"`
-	Content string `json:"content"`
+	Content any    `json:"content"`
 }
 
 type functionOutput struct {
@@ -92,24 +92,24 @@ func input(turns []model.Turn) []any {
 			}
 		case len(turn.Results) > 0:
 			for _, result := range turn.Results {
-				items = append(items, functionOutput{Type: "function_call_output", CallID: result.ID, Output: outputOf(result)})
+				items = append(items, functionOutput{Type: "function_call_output", CallID: result.ID, Output: contentOf(result.Output, result.Images)})
 			}
 		default:
-			items = append(items, userMessage{Role: "user", Content: turn.User})
+			items = append(items, userMessage{Role: "user", Content: contentOf(turn.User, turn.Images)})
 		}
 	}
 	return items
 }
 
-func outputOf(result trajectory.ToolCall) any {
-	if len(result.Images) == 0 {
-		return result.Output
+func contentOf(text string, images []trajectory.Image) any {
+	if len(images) == 0 {
+		return text
 	}
 	var parts []outputPart
-	if result.Output != "" {
-		parts = append(parts, outputPart{Type: "input_text", Text: result.Output})
+	if text != "" {
+		parts = append(parts, outputPart{Type: "input_text", Text: text})
 	}
-	for _, image := range result.Images {
+	for _, image := range images {
 		parts = append(parts, outputPart{Type: "input_image", ImageURL: image.DataURL()})
 	}
 	return parts
