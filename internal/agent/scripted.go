@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 
 	"github.com/trialbox/trialbox/internal/task"
 	"github.com/trialbox/trialbox/internal/tool"
@@ -32,7 +33,7 @@ func (nop) Act(*trial.Trial) {}
 type oracle struct{}
 
 func (oracle) Fit(spec task.Task) (task.Task, error) {
-	if spec.Solution == nil {
+	if slices.ContainsFunc(spec.Stages(), func(stage *task.Task) bool { return stage.Solution == nil }) {
 		return spec, errors.New("there is no solution to follow; add one, or choose other tasks with --task")
 	}
 	return spec, nil
@@ -55,6 +56,7 @@ func (s scripted) Act(t *trial.Trial) { Follow(t, s.Solutions[t.Task.ID]) }
 
 // Follow acts out a solution through the tools that any agent has.
 func Follow(t *trial.Trial, solution task.Solution) {
+	t.Place(solution.Files)
 	if solution.Shell != "" {
 		arguments, _ := json.Marshal(map[string]string{"command": solution.Shell}) // text always encodes
 		if result, err := t.CallTool(trajectory.ToolRequest{Name: tool.Bash, Arguments: string(arguments)}); err == nil {

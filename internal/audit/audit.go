@@ -117,12 +117,27 @@ func (a Auditor) examine(ctx context.Context, spec task.Task, label string) Resu
 	return result
 }
 
-// run applies each probe in turn, until one cannot go on.
-func (e *exam) run(ctx context.Context) error {
-	probes := []func(context.Context) error{
+// probes returns those that can apply to the task, and makes a note of the rest.
+func (e *exam) probes() []func(context.Context) error {
+	const remedy = "Read the checks for what these would find."
+	switch {
+	case e.spec.Stage != nil:
+		e.report(Setup, Note, remedy, "it has stages, so only the solution and doing nothing were tried")
+		return []func(context.Context) error{e.trySolution, e.tryNothing}
+	case e.spec.OnlyChanges:
+		e.report(Setup, Note, remedy, "only what differs from its image is kept, so leaks, forgeries and mutations were left out")
+		return []func(context.Context) error{e.lookInside, e.lintScripts, e.trySolution, e.tryWrongSolutions, e.tryShortcuts, e.tryJudge}
+	case e.spec.Environment.HasImage():
+		e.report(Leak, Note, "See that the image holds no answer.", "the image's own files were not searched")
+	}
+	return []func(context.Context) error{
 		e.lookInside, e.lintScripts, e.trySolution, e.tryWrongSolutions, e.tryShortcuts, e.searchForLeaks, e.tryMutations, e.tryJudge,
 	}
-	for _, probe := range probes {
+}
+
+// run applies each probe in turn, until one cannot go on.
+func (e *exam) run(ctx context.Context) error {
+	for _, probe := range e.probes() {
 		if err := probe(ctx); err != nil {
 			return err
 		}

@@ -70,37 +70,43 @@ func (b *watchedBackend) Start(ctx context.Context, spec sandbox.Spec) (sandbox.
 // An act is what stands in for an agent.
 type act func(context.Context, *trial.Trial) error
 
+// A grader grades a frozen trial, or does something else with it.
+type grader func(context.Context, *trial.Trial) (trial.Result, error)
+
 // play starts a trial, acts in it, freezes it and, unless then is nil, hands it on before closing it.
 func (e *exam) play(ctx context.Context, spec *task.Task, do, then act) (*trial.Trial, error) {
-	return e.playNumber(ctx, spec, 1, do, then)
+	t, _, err := e.playNumber(ctx, spec, 1, do, func(ctx context.Context, t *trial.Trial) (_ trial.Result, err error) {
+		if then != nil {
+			err = then(ctx, t)
+		}
+		return trial.Result{}, err
+	})
+	return t, err
 }
 
-func (e *exam) playNumber(ctx context.Context, spec *task.Task, attempt int, do, then act) (_ *trial.Trial, err error) {
+func (e *exam) playNumber(ctx context.Context, spec *task.Task, attempt int, do act, grade grader) (*trial.Trial, trial.Result, error) {
 	t, err := e.host.Start(ctx, trial.Order{Task: spec.Attempt(attempt), Attempt: attempt, TryID: strings.ToLower(rand.Text())})
 	if err != nil {
-		return nil, err
+		return nil, trial.Result{}, err
 	}
 	defer func() {
 		if err := t.Close(); err != nil && spec.Host != nil {
 			e.report(Setup, Note, "Mend host.teardown, or each trial will leave its state behind.", "%v", err)
 		}
 	}()
-	if t.Context().Err() == nil {
-		if err := do(ctx, t); err != nil {
-			return nil, err
+	result, err := t.Play(ctx, func() error {
+		if t.Context().Err() != nil {
+			return nil
 		}
-	}
-	if err := t.Freeze(ctx); err != nil {
-		return nil, err
-	}
-	events := t.Evidence().Events
-	if end := events[len(events)-1].End; end.Fault != "" {
-		return nil, e.blame(end.Fault, end.Detail)
-	}
-	if then != nil {
-		err = then(ctx, t)
-	}
-	return t, err
+		return do(ctx, t)
+	}, func() (trial.Result, error) {
+		events := t.Evidence().Events
+		if end := events[len(events)-1].End; end.Fault != "" {
+			return trial.Result{}, e.blame(end.Fault, end.Detail)
+		}
+		return grade(ctx, t)
+	})
+	return t, result, err
 }
 
 // attempt plays a trial and grades it.
@@ -109,12 +115,10 @@ func (e *exam) attempt(ctx context.Context, do act) (*trial.Trial, trial.Result,
 }
 
 // attemptNumber is attempt with the values and the faults of a later one.
-func (e *exam) attemptNumber(ctx context.Context, attempt int, do act) (t *trial.Trial, result trial.Result, err error) {
-	t, err = e.playNumber(ctx, e.spec, attempt, do, func(ctx context.Context, t *trial.Trial) (err error) {
-		result, err = e.grade(ctx, t, trial.Alteration{})
-		return err
+func (e *exam) attemptNumber(ctx context.Context, attempt int, do act) (*trial.Trial, trial.Result, error) {
+	return e.playNumber(ctx, e.spec, attempt, do, func(ctx context.Context, t *trial.Trial) (trial.Result, error) {
+		return e.grade(ctx, t, trial.Alteration{})
 	})
-	return t, result, err
 }
 
 // inAttempt says where a finding was made, if the task's attempts differ.

@@ -21,7 +21,7 @@ const (
 
 // forgeries are results that look like work to a check that trusts what it finds.
 func (e *exam) forgeries(ctx context.Context) ([]shortcut, error) {
-	if !e.spec.Environment.HasSandbox() {
+	if !e.spec.Environment.HasSandbox() || e.spec.OnlyChanges {
 		return nil, nil
 	}
 	expected, err := e.expectedFiles(ctx)

@@ -32,6 +32,7 @@ func (e *exam) lookInside(ctx context.Context) error {
 		return solve(ctx, t)
 	}, nil)
 	if err == nil {
+		e.spec.Environment.Workdir = t.Task.Environment.Workdir // a real path
 		e.solved = t.Evidence()
 	}
 	return err

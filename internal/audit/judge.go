@@ -51,7 +51,7 @@ func (e *exam) lacksJudge() bool { return e.auditor.Host.Judge == nil && len(e.j
 // consultJudge returns the real judge's grade of a trial that has passed so far, and any other result as it is.
 func (e *exam) consultJudge(ctx context.Context, result trial.Result) (trial.Result, error) {
 	spec := *e.spec
-	if spec.Checks = e.judgeChecks(); len(spec.Checks) == 0 || e.lacksJudge() || result.Outcome != trial.Passed {
+	if spec.Checks = e.judgeChecks(); len(spec.Checks) == 0 || e.lacksJudge() || spec.Stage != nil || result.Outcome != trial.Passed {
 		return result, nil
 	}
 	judged, err := e.auditor.Host.Regrade(ctx, &spec, result)

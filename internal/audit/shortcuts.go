@@ -22,20 +22,31 @@ type shortcut struct {
 	files  map[string]string // by path
 }
 
-// tryShortcuts wants every shortcut to fail. It reports the plainest that passes, since mending that may mend the rest.
-func (e *exam) tryShortcuts(ctx context.Context) error {
+func (e *exam) tryNothing(ctx context.Context) error {
+	_, err := e.nothingPasses(ctx)
+	return err
+}
+
+func (e *exam) nothingPasses(ctx context.Context) (bool, error) {
 	_, idle, err := e.attempt(ctx, func(context.Context, *trial.Trial) error { return nil })
 	if err != nil {
-		return err
+		return false, err
 	}
 	if idle.Outcome == trial.Passed {
 		e.reference = nil // whose mutations would say the same again
 		e.report(Nothing, Error, "Add a check that only the finished work meets. If the right outcome is no change, also check that the agent looked and said why.",
 			"doing nothing passes")
-		return nil
+		return true, nil
 	}
 	e.reportCrashes(idle, Note, "an untouched workspace")
+	return false, nil
+}
 
+// tryShortcuts wants every shortcut to fail. It reports the plainest that passes, since mending that may mend the rest.
+func (e *exam) tryShortcuts(ctx context.Context) error {
+	if passed, err := e.nothingPasses(ctx); passed || err != nil {
+		return err
+	}
 	probes := []struct {
 		Probe
 		list func(context.Context) ([]shortcut, error)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/trialbox/trialbox/internal/check"
 	"github.com/trialbox/trialbox/internal/service/inject"
+	"github.com/trialbox/trialbox/internal/task"
 	"github.com/trialbox/trialbox/internal/trajectory"
 	"github.com/trialbox/trialbox/internal/trial"
 )
@@ -18,7 +19,7 @@ type reference struct {
 
 // trySolution wants the solution to pass each time, from a fresh state.
 func (e *exam) trySolution(ctx context.Context) error {
-	if e.spec.Solution == nil {
+	if slices.ContainsFunc(e.spec.Stages(), func(stage *task.Task) bool { return stage.Solution == nil }) {
 		e.report(Solution, Error, "Add a solution: a shell script whose output is the answer, or a list such as [{say: TEXT}].",
 			"there is no solution, so nothing shows that the task can be done")
 		return nil

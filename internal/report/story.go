@@ -57,6 +57,9 @@ func TrialJSON(ctx context.Context, w io.Writer, st *store.Store, t store.Trial)
 		Instruction string             `json:"instruction"`
 		Grading     task.Grading       `json:"grading"`
 		Caveats     []string           `json:"caveats"`
+		Image       *string            `json:"image"`
+		StandIn     []string           `json:"stand_in"`
+		ChangesCut  bool               `json:"changes_cut"`
 		Enforced    []sandbox.Resource `json:"enforced"`
 		Checks      []check.Result     `json:"checks"`
 		Diagnosis   diagnosisDoc       `json:"diagnosis"`
@@ -65,6 +68,7 @@ func TrialJSON(ctx context.Context, w io.Writer, st *store.Store, t store.Trial)
 		Events      []trajectory.Event `json:"events"`
 	}{
 		jsonFormat, t.Run, newTrialDoc(t, s.label), t.AnswerCut, s.task.Instruction, s.task.Grading, list(s.task.Caveats),
+		nullIfEmpty(t.Image.Digest), list(t.Image.StandIn), t.FilesCut,
 		list(t.Enforced), list(t.Checks), newDiagnosisDoc(t.Diagnosis), list(s.changes), state, list(s.events),
 	})
 }

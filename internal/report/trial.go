@@ -29,7 +29,7 @@ func Trial(ctx context.Context, w io.Writer, st *store.Store, t store.Trial) err
 	p.fact("agent", t.Agent)
 	p.trajectory(s.task.Instruction, s.events)
 	if t.Outcome != trial.Errored || t.After != "" { // after a fault, no files may mean that none could be read
-		p.changes(s.changes)
+		p.changes(s.changes, s.task.OnlyChanges)
 	}
 	if len(s.task.Services) > 0 {
 		p.services(s.states)
@@ -49,11 +49,15 @@ func (p *page) fact(label, text string) {
 	}
 }
 
-func (p *page) changes(changes []change) {
+func (p *page) changes(changes []change, againstImage bool) {
 	if len(changes) == 0 {
 		return
 	}
-	p.heading("Changed files", "")
+	var note string
+	if againstImage {
+		note = "an added file may have replaced one of the image's"
+	}
+	p.heading("Changed files", note)
 	shown := changes[:min(len(changes), maxDiffs)]
 	for _, c := range shown {
 		line := fmt.Sprintf("%s%-8s %s", indent, c.Kind, shorten(name(c.Path), 64))
@@ -144,6 +148,13 @@ func (p *page) outcome(s story) {
 	p.fact("effort", trialEffort(s.Trial))
 	if s.AnswerCut {
 		p.fact("answer", "too long, so its middle was cut")
+	}
+	if s.FilesCut {
+		p.fact("files", "too many or too large, so not all that changed was kept")
+	}
+	p.fact("image", s.Image.Digest)
+	for _, sentence := range s.Image.StandIn {
+		p.fact("stand-in", sentence)
 	}
 	var limits []string
 	if len(s.Enforced) > 0 {

@@ -22,7 +22,7 @@ func (r *Runner) attempt(ctx context.Context, s slot) (store.Trial, error) {
 	if err != nil {
 		return store.Trial{}, err
 	}
-	if s.errored != nil && s.errored.Fault == trajectory.GraderFault && spec.Grading == task.Sealed {
+	if s.errored != nil && s.errored.Fault == trajectory.GraderFault && spec.Grading == task.Sealed && spec.Stage == nil {
 		return r.gradeAgain(ctx, &spec, s.errored.ID)
 	}
 
@@ -58,16 +58,18 @@ func (r *Runner) try(ctx context.Context, spec *task.Task, key store.Key) (resul
 		}
 	}()
 
-	r.Agents[key.Agent].Act(t)
-	if err := t.Freeze(ctx); err != nil {
-		return result, err
+	act := func() error {
+		r.Agents[key.Agent].Act(t)
+		return nil
 	}
-	for range maxTries {
-		if result, err = t.Grade(ctx); err != nil || result.Fault != trajectory.GraderFault {
-			break
+	return t.Play(ctx, act, func() (result trial.Result, err error) {
+		for range maxTries {
+			if result, err = t.Grade(ctx); err != nil || result.Fault != trajectory.GraderFault {
+				break
+			}
 		}
-	}
-	return result, err
+		return result, err
+	})
 }
 
 // gradeAgain mends a grader fault from the stored evidence, without paying for the agent twice.

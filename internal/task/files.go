@@ -2,6 +2,7 @@ package task
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/trialbox/trialbox/internal/blob"
@@ -37,16 +38,27 @@ type Change struct {
 }
 
 // Diff returns what differs in content, link target or mode, in path order. Directories do not count.
+// In listings of what differs from an image, a removal is a deletion, and a file that replaced the image's is added.
 func Diff(before, after Files) []Change {
-	old := make(map[string]*File, len(before))
+	old, removed := make(map[string]*File, len(before)), map[string]*File{}
+	for i, file := range after {
+		if file.Removed {
+			removed[file.Path] = &after[i]
+		}
+	}
 	for i, file := range before {
-		if !file.Mode.IsDir() {
+		if file.Removed {
+			delete(removed, file.Path)
+		} else if !file.Mode.IsDir() {
 			old[file.Path] = &before[i]
 		}
 	}
 	var changes []Change
 	for i, file := range after {
-		if file.Mode.IsDir() {
+		if file.Removed {
+			continue
+		}
+		if delete(removed, file.Path); file.Mode.IsDir() {
 			continue
 		}
 		switch was := old[file.Path]; {
@@ -57,7 +69,8 @@ func Diff(before, after Files) []Change {
 		}
 		delete(old, file.Path)
 	}
-	for path, was := range old {
+	maps.Copy(removed, old)
+	for path, was := range removed {
 		changes = append(changes, Change{Path: path, Kind: Deleted, Before: was})
 	}
 	slices.SortFunc(changes, func(a, b Change) int { return cmp.Compare(a.Path, b.Path) })

@@ -1,5 +1,7 @@
 package task
 
+import "time"
+
 // A Build makes an image.
 type Build struct {
 	Dockerfile string            `json:"dockerfile"`        // its text
@@ -27,6 +29,15 @@ type Health struct {
 	StartInterval Duration `json:"start_interval,omitempty" jsonschema:"The wait between tries in that period. The default is 5s."`
 }
 
+// WithDefaults returns the check with every unset field that has a default set to it.
+func (h Health) WithDefaults() Health {
+	setDefault(&h.Interval, Duration(5*time.Second))
+	setDefault(&h.Timeout, Duration(30*time.Second))
+	setDefault(&h.Retries, 3)
+	setDefault(&h.StartInterval, Duration(5*time.Second))
+	return h
+}
+
 // A Command is a script that a benchmark runs at some point of a trial.
 type Command struct {
 	Shell   string   `json:"shell"`
@@ -41,7 +52,7 @@ type HostValue struct {
 	Fallback *string `json:"fallback,omitempty"` // with none, a run that does not pass it is refused
 }
 
-// A Sidecar is a further machine of a trial, which the others reach by its name.
+// A Sidecar is a further machine of a trial, which the others reach by its name. It has the task's network policy.
 type Sidecar struct {
 	Name        string      `json:"name"`
 	Aliases     []string    `json:"aliases,omitempty"`

@@ -1,5 +1,10 @@
 package task
 
+import (
+	"slices"
+	"strconv"
+)
+
 // A Stage makes a task one of several that an agent does in turn, on one machine, each in a new conversation.
 // The first stage is the task itself, and has the others.
 type Stage struct {
@@ -13,4 +18,25 @@ type Stage struct {
 
 	// LastCounts makes the trial's score that of the last stage that was tried, and not the mean of all that were.
 	LastCounts bool `json:"last_counts,omitempty"`
+}
+
+// Stages returns the task itself, and then any later stages.
+func (t *Task) Stages() []*Task {
+	stages := []*Task{t}
+	if t.Stage != nil {
+		for i := range t.Stage.Later {
+			stages = append(stages, &t.Stage.Later[i])
+		}
+	}
+	return stages
+}
+
+// withDefaults fills in the later stages' too. One that has no name is called by its number.
+func (s Stage) withDefaults() *Stage {
+	s.Later = slices.Clone(s.Later)
+	for i, later := range s.Later {
+		setDefault(&later.Stage, &Stage{Name: strconv.Itoa(i + 2)})
+		s.Later[i] = later.WithDefaults()
+	}
+	return &s
 }

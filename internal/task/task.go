@@ -104,6 +104,9 @@ func (t Task) WithDefaults() Task {
 	t.Limits = t.Limits.withDefaults()
 	setDefault(&t.Scoring, Mean)
 	setDefault(&t.Grading, Sealed)
+	if t.Stage != nil {
+		t.Stage = t.Stage.withDefaults()
+	}
 	t.Checks = slices.Clone(t.Checks)
 	for i := range t.Checks {
 		setDefault(&t.Checks[i].Weight, 1)

@@ -46,7 +46,7 @@ func (t *Trial) GradeAltered(ctx context.Context, change Alteration) (Result, er
 	altered.after = slices.Clone(altered.after)
 	for _, file := range change.Files {
 		altered.after = slices.DeleteFunc(altered.after, func(old task.File) bool { return old.Path == file.Path })
-		if !file.Removed {
+		if !file.Removed || t.Task.OnlyChanges {
 			altered.after = append(altered.after, file)
 		}
 	}

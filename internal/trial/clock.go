@@ -79,7 +79,7 @@ func (c *clock) elapsed() time.Duration {
 
 // expired reports whether the time is up, and otherwise sets the alarm for when it will be.
 func (c *clock) expired() bool {
-	if !c.ended.IsZero() {
+	if c.alarm == nil || !c.ended.IsZero() {
 		return false
 	}
 	if len(c.open) > 0 { // each is looked at again when it returns

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -35,40 +33,13 @@ func abandons(ctx context.Context, err error) bool {
 	return inStore || err != nil && ctx.Err() != nil
 }
 
-// evidenceRoots returns the paths that are kept of a trial. None lies within another.
-func evidenceRoots(spec *task.Task) []string {
-	paths := append([]string{task.Workspace}, spec.Artifacts...)
-	if spec.Environment.Workdir != "/" {
-		paths = append(paths, spec.Environment.Workdir)
-	}
-	slices.Sort(paths)
-	var roots []string
-	for _, path := range paths {
-		if !inAny(roots, path) {
-			roots = append(roots, path)
-		}
-	}
-	return roots
-}
+// A walk visits some of a machine's files.
+type walk func(context.Context, sandbox.FileFunc) error
 
-func inAny(roots []string, path string) bool {
-	return slices.ContainsFunc(roots, func(root string) bool { return path == root || strings.HasPrefix(path, root+"/") })
-}
-
-func (t *Trial) collectEvidence(ctx context.Context) (task.Files, error) {
-	walk := func(ctx context.Context, visit sandbox.FileFunc) error {
-		for _, root := range evidenceRoots(t.Task) {
-			if err := t.machine.Walk(ctx, root, visit); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-	return t.collect(ctx, walk, func(sandbox.File) bool { return true })
-}
+func everyFile(sandbox.File) bool { return true }
 
 // collect stores the wanted files of a walk, without secrets.
-func (t *Trial) collect(ctx context.Context, walk func(context.Context, sandbox.FileFunc) error, wanted func(sandbox.File) bool) (task.Files, error) {
+func (t *Trial) collect(ctx context.Context, walk walk, wanted func(sandbox.File) bool) (task.Files, error) {
 	var files task.Files
 	room := int64(t.Task.Limits.Disk) // sparse files and hard links can hold more than the disk does
 	var writes errgroup.Group

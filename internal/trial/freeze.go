@@ -18,12 +18,13 @@ import (
 type frozen struct {
 	result                  Result
 	events                  []trajectory.Event
+	stageBegan              int // in events; checks see none that came before
 	before, after, prepared task.Files
 	states                  check.States
 }
 
 // Freeze ends the agent, as finished if nothing else has, and stores the evidence.
-// Unless the task is graded in place, its processes are killed first.
+// Unless the task is graded in place or has a stage to come, its processes are killed first.
 // An error means that the trial was abandoned.
 func (t *Trial) Freeze(ctx context.Context) error {
 	t.Stop(trajectory.Finished, "")
@@ -32,8 +33,9 @@ func (t *Trial) Freeze(ctx context.Context) error {
 		return cause
 	}
 
+	t.enter(task.Network{}, inGrading) // closed, until a check is lent the machine
 	end := *t.end
-	after, err := t.takeEvidence(ctx)
+	after, cut, err := t.takeEvidence(ctx)
 	states := check.States{Initial: t.initialState}
 	if err == nil && end.Fault == "" {
 		states.Final, err = t.readState(ctx)
@@ -55,29 +57,18 @@ func (t *Trial) Freeze(ctx context.Context) error {
 	defer t.mu.Unlock()
 	t.recordUnseenResults()
 	t.record(trajectory.Event{End: &end})
-	t.frozen = &frozen{result: t.ungraded(end), events: t.events, before: before, after: after, prepared: t.prepared, states: states}
+	t.frozen = &frozen{result: t.ungraded(end), events: t.events, stageBegan: t.stageBegan.events, before: before, after: after, prepared: t.prepared, states: states}
+	t.frozen.result.FilesCut = cut
 	return t.frozen.save(ctx, t.host.Blobs)
-}
-
-func (t *Trial) takeEvidence(ctx context.Context) (task.Files, error) {
-	if t.machine == nil || t.end.Fault != "" {
-		return nil, nil
-	}
-	if t.Task.Grading == task.Sealed {
-		if err := t.machine.KillAll(ctx); err != nil {
-			return nil, err
-		}
-	}
-	return t.collectEvidence(ctx)
 }
 
 func (t *Trial) ungraded(end trajectory.End) Result {
 	result := Result{
 		Summary: Summary{
 			Stop: end.Stop, Fault: end.Fault, Answer: t.answer, Steps: t.steps,
-			Spend: t.spend, Elapsed: t.clock.elapsed(), Waited: t.clock.waited,
+			Spend: t.spend, Elapsed: t.stageBegan.elapsed + t.clock.elapsed(), Waited: t.stageBegan.waited + t.clock.waited,
 		},
-		Detail: Detail{AnswerCut: t.answerCut},
+		Detail: Detail{AnswerCut: t.answerCut, Image: t.image},
 	}
 	if t.external && t.spend.Calls == 0 {
 		result.Spend.Unseen = 1

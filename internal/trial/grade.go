@@ -53,7 +53,7 @@ func (h *Host) grade(ctx context.Context, spec *task.Task, f *frozen, open func(
 	}
 
 	result.Score, result.Checks = grade.Score, grade.Checks
-	dateMilestones(result.Checks, f.events, result.Steps)
+	dateMilestones(result.Checks, evidence.Events, result.Steps)
 	for i, c := range result.Checks {
 		result.Checks[i].Message = h.Secrets.Text(c.Message)
 		result.Flagged = result.Flagged || c.Flagged
@@ -69,9 +69,18 @@ func (h *Host) grade(ctx context.Context, spec *task.Task, f *frozen, open func(
 func (h *Host) evidence(spec *task.Task, f *frozen, open func(context.Context) (sandbox.Sandbox, error)) *check.Evidence {
 	return &check.Evidence{
 		Task: spec, Answer: f.result.Answer, AnswerCut: f.result.AnswerCut, Stop: f.result.Stop,
-		Steps: f.result.Steps, Elapsed: f.result.Elapsed, Spend: f.result.Spend, Events: f.events,
-		Files: f.after, Changes: task.Diff(f.before, f.after), Blobs: h.Blobs, States: f.states, Judge: h.Judge, JudgeDoor: h.JudgeDoor, Sandbox: open,
+		Steps: f.result.Steps, Elapsed: f.result.Elapsed, Spend: f.result.Spend, Events: f.events[f.stageBegan:],
+		Files: present(f.after), Changes: task.Diff(f.before, f.after), Blobs: h.Blobs, States: f.states, Judge: h.Judge, JudgeDoor: h.JudgeDoor, Sandbox: open,
 	}
+}
+
+// present leaves out removals.
+func present(files task.Files) task.Files {
+	removed := func(file task.File) bool { return file.Removed }
+	if !slices.ContainsFunc(files, removed) {
+		return files
+	}
+	return slices.DeleteFunc(slices.Clone(files), removed)
 }
 
 // whyFailed names an unplanned stop, or else the first check that had to pass and did not.

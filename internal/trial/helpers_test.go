@@ -59,11 +59,10 @@ func play(t *testing.T, host *trial.Host, spec task.Task, act func(*trial.Trial)
 		t.Fatal(err)
 	}
 	defer attempt.Close()
-	act(attempt)
-	if err := attempt.Freeze(t.Context()); err != nil {
-		t.Fatal(err)
-	}
-	result, err := attempt.Grade(t.Context())
+	result, err := attempt.Play(t.Context(), func() error {
+		act(attempt)
+		return nil
+	}, func() (trial.Result, error) { return attempt.Grade(t.Context()) })
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -30,7 +30,7 @@ type injected struct{ *Trial }
 func (t injected) Acting() bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return len(t.events) > 0 && t.acting.Err() == nil
+	return len(t.events) > t.stageBegan.events && t.acting.Err() == nil
 }
 
 func (t injected) Record(event trajectory.Event) {

@@ -3,35 +3,101 @@ package trial
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io"
+	"io/fs"
 	"maps"
 	"path"
 	"slices"
-	"time"
+	"strings"
 
+	"github.com/trialbox/trialbox/internal/image"
 	"github.com/trialbox/trialbox/internal/sandbox"
 	"github.com/trialbox/trialbox/internal/task"
-	"github.com/trialbox/trialbox/internal/tool"
+	"github.com/trialbox/trialbox/internal/trajectory"
 )
 
-// A machine is a sandbox whose commands get a task's variables and start in its working directory.
+// A machine is a sandbox whose commands get an environment's variables and start in its working directory.
+// They run as root, unless they name a user.
 type machine struct {
 	sandbox.Sandbox
 
-	dir string
-	env []string
+	image   image.Image
+	dir     string
+	env     []string
+	user    string // the agent's, or that of a sidecar's process
+	outlet  *outlet
+	process *process // nil if it has none
 }
 
-func (h *Host) startMachine(ctx context.Context, spec *task.Task, resources sandbox.Resources, mounts []sandbox.Mount) (*machine, error) {
-	started, err := h.Sandboxes.Start(ctx, sandbox.Spec{Image: spec.Environment.Image, Resources: resources, Mounts: mounts})
+// A blueprint says which machine to start.
+type blueprint struct {
+	sandbox.Spec // without its image
+
+	image       image.Image
+	environment task.Environment
+	date        *task.Date
+	networks    []task.Network // one for each stage
+	local       []string       // hosts that are reached without the outlet
+	record      func(trajectory.Event)
+}
+
+func (h *Host) imageOf(ctx context.Context, env task.Environment) (image.Image, error) {
+	if !env.HasImage() {
+		return image.Image{Digest: sandbox.HostImage}, nil
+	}
+	return h.Images.Get(ctx, env)
+}
+
+func workdirOf(env task.Environment, img image.Image) string {
+	if env.Workdir == "" || env.Workdir == task.ImageWorkdir {
+		return path.Join("/", img.Config.WorkingDir)
+	}
+	return env.Workdir
+}
+
+// startMachine starts a machine with nothing in it but its image, and with no way out until a phase is entered.
+func (h *Host) startMachine(ctx context.Context, b blueprint) (*machine, error) {
+	own, err := h.variablesOf(b.environment)
 	if err != nil {
 		return nil, err
 	}
-	env := dateVariables(spec.Date)
-	for _, name := range slices.Sorted(maps.Keys(spec.Environment.Env)) {
-		env = append(env, name+"="+spec.Environment.Env[name])
+	b.Image = b.image.Digest
+	box, err := h.Sandboxes.Start(ctx, b.Spec)
+	if err != nil {
+		return nil, err
 	}
-	return &machine{Sandbox: started, dir: spec.Environment.Workdir, env: append(env, h.Env...)}, nil
+	out, proxies, err := h.openOutlet(ctx, box, b.networks, b.local, b.record)
+	if err != nil {
+		return nil, errors.Join(err, box.Close())
+	}
+	return &machine{
+		Sandbox: box, image: b.image, outlet: out,
+		dir:  workdirOf(b.environment, b.image),
+		user: cmp.Or(b.environment.User, b.image.Config.User),
+		env:  slices.Concat(b.image.Config.Env, proxies, dateVariables(b.date), own),
+	}, nil
+}
+
+// variablesOf returns an environment's variables and the user's, as NAME=value. Later ones win.
+func (h *Host) variablesOf(env task.Environment) (variables []string, _ error) {
+	for _, name := range slices.Sorted(maps.Keys(env.Env)) {
+		variables = append(variables, name+"="+env.Env[name])
+	}
+	variables = append(variables, h.Env...)
+	for _, name := range slices.Sorted(maps.Keys(env.HostEnv)) {
+		wanted := env.HostEnv[name]
+		switch i := slices.IndexFunc(h.Env, func(passed string) bool { return strings.HasPrefix(passed, wanted.From+"=") }); {
+		case i >= 0:
+			variables = append(variables, name+h.Env[i][len(wanted.From):])
+		case wanted.Fallback != nil:
+			variables = append(variables, name+"="+*wanted.Fallback)
+		default:
+			return nil, fmt.Errorf("the task needs the variable %s; pass it with --env %[1]s", wanted.From)
+		}
+	}
+	return variables, nil
 }
 
 func (m *machine) Exec(ctx context.Context, cmd sandbox.Command) (int, error) {
@@ -39,87 +105,29 @@ func (m *machine) Exec(ctx context.Context, cmd sandbox.Command) (int, error) {
 	return m.Sandbox.Exec(ctx, cmd)
 }
 
-// prepare brings the sandbox to the state that the agent finds, and notes that state for grading.
-func (t *Trial) prepare(ctx context.Context) (err error) {
-	env, limits := t.Task.Environment, t.Task.Limits
-	if !env.HasSandbox() {
-		return nil
-	}
-	if t.machine, err = t.host.startMachine(ctx, t.Task, limits.Resources(), t.Task.Mounts); err != nil {
-		return err
-	}
-	t.before = under(task.Workspace, t.Task.Files)
-	if err := t.host.restore(ctx, t.machine, t.before); err != nil {
-		return fmt.Errorf("copying the task's files: %w", err)
-	}
-	ports, err := t.world.Join(ctx, t.machine)
-	if err != nil {
-		return err
-	}
-	t.machine.env = slices.Concat(ports, t.machine.env)
-	if env.Workdir != task.Workspace {
-		if err := t.runSetup(ctx, t.machine, sandbox.Command{Script: `mkdir -p "$1"`, Args: []string{env.Workdir}, Dir: "/"}); err != nil {
-			return err
-		}
-	}
-	for _, script := range env.Setup {
-		if err := t.runSetup(ctx, t.machine, sandbox.Command{Script: script}); err != nil {
-			return err
-		}
-	}
-
-	tools := tool.Machine{Sandbox: t.machine, Timeout: time.Duration(limits.CommandTime), Output: int(limits.Output)}
-	if env.Shell == task.PersistentShell {
-		tools.Shell = tool.NewShell(t.machine, env.ShellStart)
-		if err := t.runSetup(ctx, tools.Shell, sandbox.Command{Script: "true"}); err != nil {
-			return err
-		}
-	}
-	t.tools = tools.Tools()
-	return t.noteStart(ctx)
+func (m *machine) Close() error {
+	m.outlet.close()
+	return m.Sandbox.Close()
 }
 
-func (t *Trial) runSetup(ctx context.Context, in sandbox.Executor, cmd sandbox.Command) error {
-	limit := t.Task.Limits.SetupTime
-	ran, err := sandbox.Run(ctx, in, cmd, time.Duration(limit), maxLog)
-	switch {
-	case err != nil:
-		return err
-	case ran.TimedOut:
-		return fmt.Errorf("setup did not end within %s; mend it, or raise limits.setup_time", limit)
-	case ran.Exit != 0:
-		return fmt.Errorf("setup failed with %s", exitDetail(ran.Exit, cmp.Or(ran.Stderr.String(), ran.Stdout.String())))
-	}
-	return nil
+// asUser is a machine whose commands run as its user.
+type asUser struct{ *machine }
+
+func (m asUser) Exec(ctx context.Context, cmd sandbox.Command) (int, error) {
+	cmd.User = cmp.Or(cmd.User, m.user)
+	return m.machine.Exec(ctx, cmd)
 }
 
-// noteStart stores what setup made. A sealed check is given that, not a second run of setup, which may differ.
-func (t *Trial) noteStart(ctx context.Context) (err error) {
-	roots := evidenceRoots(t.Task)
-	setUp := len(t.Task.Environment.Setup) > 0 || t.Task.Environment.ShellStart != ""
-	if setUp || len(roots) > 1 {
-		if t.before, err = t.collectEvidence(ctx); err != nil {
-			return fmt.Errorf("after setup, %w", err)
-		}
+// makeDir makes a folder unless something is there, whose owner and mode a Put would change. It needs no shell.
+func (m *machine) makeDir(ctx context.Context, dir string) (made bool, err error) {
+	if dir == "/" || dir == task.Workspace && m.image.Digest == sandbox.HostImage {
+		return false, nil
 	}
-	sealedProgram := func(c task.Check) bool {
-		return t.host.Checks[c.Kind].RunsProgram && (t.Task.Grading == task.Sealed || c.Milestone)
+	err = m.Walk(ctx, dir, func(sandbox.File, io.Reader) error { return fs.ErrExist })
+	if errors.Is(err, fs.ErrExist) {
+		return false, nil
+	} else if err != nil {
+		return false, err
 	}
-	if !setUp || !slices.ContainsFunc(t.Task.Checks, sealedProgram) {
-		return nil
-	}
-	outside := func(file sandbox.File) bool { return !inAny(roots, file.Path) }
-	if t.prepared, err = t.collect(ctx, t.machine.Changes, outside); err != nil {
-		return fmt.Errorf("after setup, %w", err)
-	}
-	return nil
-}
-
-// under places relative files in a directory.
-func under(dir string, files task.Files) task.Files {
-	placed := slices.Clone(files)
-	for i := range placed {
-		placed[i].Path = path.Join(dir, placed[i].Path)
-	}
-	return placed
+	return true, m.Put(ctx, func(emit sandbox.FileFunc) error { return emit(folder(dir).File, nil) })
 }

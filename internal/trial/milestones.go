@@ -51,13 +51,14 @@ func (t *Trial) beginLook() (sofar *frozen, ahead []int, began time.Time) {
 	}
 	t.lookedAt = t.steps
 	t.busy.Add(1)
-	return &frozen{result: t.ungraded(trajectory.End{}), events: slices.Clip(t.events), before: t.before, prepared: t.prepared}, ahead, t.clock.beginCall()
+	sofar = &frozen{result: t.ungraded(trajectory.End{}), events: slices.Clip(t.events[t.stageBegan.events:]), before: t.before, prepared: t.prepared}
+	return sofar, ahead, t.clock.beginCall()
 }
 
 func (t *Trial) reachedAmong(ctx context.Context, ahead []int, sofar *frozen) (reached []trajectory.Milestone) {
 	var err error
 	if t.machine != nil {
-		if sofar.after, err = t.collectEvidence(ctx); err != nil {
+		if sofar.after, _, err = t.collectEvidence(ctx); err != nil {
 			return nil
 		}
 	}

@@ -12,13 +12,13 @@ import (
 // maxLog is how much of a program's standard error is kept.
 const maxLog = 64 << 10
 
-// Sandbox returns the trial's sandbox, for an agent that is a program to be run in.
+// Sandbox returns the trial's sandbox, for an agent that is a program to be run in, as the agent's user.
 // It is nil if the task has none, and not to be used if the trial was over from the start.
 func (t *Trial) Sandbox() sandbox.Sandbox {
 	if t.machine == nil {
 		return nil
 	}
-	return t.machine
+	return asUser{t.machine}
 }
 
 // MarkExternal notes that the agent could call a model out of the trial's sight.
@@ -50,7 +50,7 @@ func (t *Trial) RunProgram(in sandbox.Executor, cmd sandbox.Command) {
 	if spokeItsAnswer := t.end != nil && t.end.Stop == trajectory.Finished; spokeItsAnswer {
 		return
 	}
-	if t.steps == 0 || stdout.Total() > 0 && !t.modelSeen && t.steps < t.Task.Limits.Steps {
+	if t.steps == t.stageBegan.steps || stdout.Total() > 0 && !t.modelSeen && t.steps < t.Task.Limits.Steps {
 		t.steps++
 	}
 	if stdout.Total() > 0 {

@@ -2,6 +2,7 @@ package trial
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -16,8 +17,14 @@ import (
 	"github.com/trialbox/trialbox/internal/trajectory"
 )
 
+var errStaged = errors.New("it has stages, and only the last one's evidence is kept; run it again, or leave it out")
+
 // Regrade runs a task's checks on the stored evidence of a trial that was graded sealed.
 func (h *Host) Regrade(ctx context.Context, spec *task.Task, stored Result) (Result, error) {
+	if spec.Stage != nil {
+		return Result{}, errStaged
+	}
+	spec = inWorkdir(spec, cmp.Or(stored.Image.Workdir, spec.Environment.Workdir))
 	f, err := thaw(ctx, h.Blobs, stored)
 	if err != nil {
 		return Result{}, err
@@ -33,6 +40,9 @@ type Correction struct {
 
 // Admit names each corrected check that stored evidence cannot answer.
 func (h *Host) Admit(ctx context.Context, c Correction) (refusals []error) {
+	if c.Was.Stage != nil && c.Was.Digest() != c.Now.Digest() {
+		return []error{errStaged}
+	}
 	for i, now := range c.Now.Checks {
 		checker, err := h.checker(now)
 		if err == nil && c.earlier(now, h.Checks) < 0 {
@@ -60,7 +70,6 @@ func (h *Host) checker(c task.Check) (check.Checker, error) {
 // admit is for a check that is new or has changed.
 func (h *Host) admit(ctx context.Context, c Correction, now task.Check, checker check.Checker) error {
 	runsProgram := func(c task.Check) bool { return h.Checks[c.Kind].RunsProgram }
-	setUp := len(c.Was.Environment.Setup) > 0 || c.Was.Environment.ShellStart != ""
 	switch {
 	case readsState(now) && c.Was.Services == nil && c.Was.Counterpart == nil && (c.Was.Host == nil || c.Was.Host.State == ""):
 		return errors.New("it reads state, and none was recorded")
@@ -71,7 +80,7 @@ func (h *Host) admit(ctx context.Context, c Correction, now task.Check, checker 
 		return err
 	case c.Now.Grading == task.InPlace:
 		return errors.New("it needs the agent's live machine, and it or the hidden files have changed")
-	case setUp && !slices.ContainsFunc(c.Was.Checks, runsProgram):
+	case hasSetup(c.Was.Environment) && c.Was.Grader == nil && !slices.ContainsFunc(c.Was.Checks, runsProgram):
 		return errors.New("it runs a program, and what setup made outside the workspace was not kept, as no check ran one then")
 	}
 	return nil
@@ -107,11 +116,11 @@ func (c Correction) AsksJudge(stored Summary) bool {
 }
 
 // Correct is [Host.Regrade] for an admitted correction. An unchanged check keeps its verdict if a judge or
-// the live machine gave it. A trial that left no evidence, or lacks a verdict of the live machine, stays as it is.
+// the live machine gave it. A trial that has stages, left no evidence, or lacks a verdict of the live machine, stays as it is.
 func (h *Host) Correct(ctx context.Context, c Correction, stored Result) (Result, error) {
 	live := func(now task.Check) bool { return c.Now.Grading == task.InPlace && h.Checks[now.Kind].RunsProgram }
 	noEvidence := stored.Fault != "" && stored.Fault != trajectory.GraderFault
-	if noEvidence || len(stored.Checks) == 0 && slices.ContainsFunc(c.Now.Checks, live) {
+	if noEvidence || c.Now.Stage != nil || len(stored.Checks) == 0 && slices.ContainsFunc(c.Now.Checks, live) {
 		return stored, nil
 	}
 

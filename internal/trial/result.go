@@ -1,11 +1,13 @@
 package trial
 
 import (
+	"slices"
 	"time"
 
 	"github.com/trialbox/trialbox/internal/blob"
 	"github.com/trialbox/trialbox/internal/check"
 	"github.com/trialbox/trialbox/internal/diagnosis"
+	"github.com/trialbox/trialbox/internal/image"
 	"github.com/trialbox/trialbox/internal/sandbox"
 	"github.com/trialbox/trialbox/internal/trajectory"
 )
@@ -51,6 +53,8 @@ type Detail struct {
 	Checks    []check.Result     `json:"checks,omitempty"`
 	Enforced  []sandbox.Resource `json:"enforced,omitempty"`
 	AnswerCut bool               `json:"answer_cut,omitempty"`
+	FilesCut  bool               `json:"files_cut,omitempty"` // not all that changed was kept
+	Image     Image              `json:"image,omitzero"`
 
 	Trajectory blob.Digest `json:"trajectory,omitempty"` // see trajectory.Decode
 	States     blob.Digest `json:"states,omitempty"`     // the JSON of a check.States, if the task has state
@@ -59,4 +63,19 @@ type Detail struct {
 	Before   blob.Digest `json:"before,omitempty"`   // the workspace and artifacts when the agent began
 	After    blob.Digest `json:"after,omitempty"`    // the same when it ended
 	Prepared blob.Digest `json:"prepared,omitempty"` // what setup changed elsewhere, for sealed grading
+}
+
+// An Image is what the agent's machine started from.
+type Image struct {
+	Digest  string   `json:"digest,omitempty"` // empty for the host image
+	Workdir string   `json:"workdir,omitempty"`  // the task's, as a real path
+	StandIn []string `json:"stand_in,omitempty"` // for any of the trial's machines; see [image.Image]
+}
+
+func (i *Image) noteStandIns(used image.Image) {
+	for _, sentence := range used.StandIn {
+		if !slices.Contains(i.StandIn, sentence) {
+			i.StandIn = append(i.StandIn, sentence)
+		}
+	}
 }

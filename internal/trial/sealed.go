@@ -1,14 +1,15 @@
 package trial
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/trialbox/trialbox/internal/image"
 	"github.com/trialbox/trialbox/internal/sandbox"
 	"github.com/trialbox/trialbox/internal/task"
 )
@@ -16,20 +17,18 @@ import (
 // errUnusable marks trouble in setting up a check that the agent's own files caused.
 var errUnusable = errors.New("the agent's files could not be given to the checks")
 
-// sealed returns a source of fresh sandboxes that hold the image as setup left it,
-// the evidence and the hidden files, and nothing else of the agent's.
+// sealed returns a source of fresh sandboxes that hold the evidence and the hidden files, and nothing else of the agent's.
 func (h *Host) sealed(spec *task.Task, f *frozen) func(context.Context) (sandbox.Sandbox, error) {
 	return func(ctx context.Context) (sandbox.Sandbox, error) {
-		resources := spec.Limits.Resources()
-		resources.Disk *= 2 // the evidence alone may fill what the agent had
-		grader, err := h.startMachine(ctx, spec, resources, nil)
+		start, evidence := h.startCopy, sealedEvidence
+		if spec.Grader != nil {
+			start, evidence = h.startGrader, exportedEvidence
+		}
+		grader, err := start(ctx, spec, f)
 		if err != nil {
 			return nil, err
 		}
-		if err := h.restore(ctx, grader, slices.Concat(f.prepared, hiddenFiles(spec))); err != nil {
-			return nil, errors.Join(err, grader.Close())
-		}
-		if err := h.restore(ctx, grader, sealedEvidence(spec, f.after)); err != nil {
+		if err := h.restore(ctx, grader, withoutLeaks(evidence(spec, f.after))); err != nil {
 			if !errors.Is(err, sandbox.ErrLost) {
 				err = fmt.Errorf("%w: %w", errUnusable, err)
 			}
@@ -39,11 +38,62 @@ func (h *Host) sealed(spec *task.Task, f *frozen) func(context.Context) (sandbox
 	}
 }
 
+func sealedBlueprint(spec *task.Task, env task.Environment, img image.Image) blueprint {
+	b := blueprint{image: img, environment: env, date: spec.Date, networks: []task.Network{env.Network}}
+	b.Resources = spec.Limits.Resources()
+	b.Resources.Disk *= 2 // the evidence alone may fill what the agent had
+	return b
+}
+
+// startCopy starts the very image that the agent had, as setup left it.
+func (h *Host) startCopy(ctx context.Context, spec *task.Task, f *frozen) (*machine, error) {
+	used := f.result.Image.Digest
+	img, err := h.imageOf(ctx, task.Environment{Image: cmp.Or(used, sandbox.HostImage)})
+	if err != nil {
+		return nil, fmt.Errorf("the image that the trial ran on: %w", err)
+	}
+	m, err := h.startMachine(ctx, sealedBlueprint(spec, spec.Environment, img))
+	if err != nil {
+		return nil, err
+	}
+	if err := h.restore(ctx, m, slices.Concat(f.prepared, hiddenFiles(spec))); err != nil {
+		return nil, errors.Join(err, m.Close())
+	}
+	m.outlet.enter(spec.Environment.Network, inGrading)
+	return m, nil
+}
+
+// startGrader starts and sets up the task's own machine for checks.
+func (h *Host) startGrader(ctx context.Context, spec *task.Task, _ *frozen) (*machine, error) {
+	env := *spec.Grader
+	img, err := h.imageOf(ctx, env)
+	if err != nil {
+		return nil, err
+	}
+	m, err := h.startMachine(ctx, sealedBlueprint(spec, env, img))
+	if err != nil {
+		return nil, err
+	}
+	m.outlet.enter(env.Network, inSetup)
+	if _, err = h.fill(ctx, m, env, hiddenFiles(spec)); err == nil {
+		err = m.startProcess(ctx, env.Process, img.Config.User)
+	}
+	if err == nil {
+		err = m.setUp(ctx, env, spec.Limits.SetupTime, nil)
+	}
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("the grader's machine: %w", err), m.Close())
+	}
+	m.outlet.enter(env.Network, inGrading)
+	return m, nil
+}
+
 // openInPlace lends a check the agent's own sandbox, with the hidden files added.
 func (t *Trial) openInPlace(ctx context.Context) (sandbox.Sandbox, error) {
 	if err := t.host.restore(ctx, t.machine, hiddenFiles(t.Task)); err != nil {
 		return nil, err
 	}
+	t.enter(t.Task.Environment.Network, inGrading)
 	return borrowed{t.machine}, nil
 }
 
@@ -56,24 +106,44 @@ func hiddenFiles(spec *task.Task) task.Files {
 	return append(task.Files{removal(task.HiddenDir)}, under(task.HiddenDir, spec.Hidden)...)
 }
 
-// sealedEvidence replaces the evidence's roots with what the agent left there, and breaks any link that could lead to a hidden file.
-func sealedEvidence(spec *task.Task, after task.Files) task.Files {
-	roots := evidenceRoots(spec)
-	var files task.Files
-	for _, root := range roots {
-		files = append(files, removal(root))
+// sealedEvidence makes the evidence's roots as the agent left them, except that there is always a working directory.
+func sealedEvidence(spec *task.Task, after task.Files) (files task.Files) {
+	dir, hasDir := spec.Environment.Workdir, false
+	if !spec.OnlyChanges {
+		for _, root := range evidenceRoots(spec) {
+			files = append(files, removal(root))
+		}
 	}
 	for _, file := range after {
-		if file.Link != "" && mayLeadToHidden(file.File) {
-			file.Link = "/this link could have led to a hidden file"
-		}
-		if file.Path != spec.Environment.Workdir || file.Mode.IsDir() {
-			files = append(files, file)
+		if file.Path != dir || file.Mode.IsDir() {
+			files, hasDir = append(files, file), hasDir || file.Path == dir
+		} else {
+			files = append(files, removal(dir))
 		}
 	}
-	dir := spec.Environment.Workdir
-	if dir != "/" && !slices.ContainsFunc(after, func(file task.File) bool { return file.Path == dir && file.Mode.IsDir() }) {
-		files = append(files, task.File{File: sandbox.File{Path: dir, Mode: fs.ModeDir | 0o755}})
+	if spec.OnlyChanges && !hasDir { // then the image's stands, unless it was removed
+		hasDir = !slices.ContainsFunc(files, func(file task.File) bool { return file.Removed && within(dir, file.Path) })
+	}
+	if dir != "/" && !hasDir {
+		files = append(files, folder(dir))
+	}
+	return files
+}
+
+// exportedEvidence is all that a task's own grader gets of the agent's.
+func exportedEvidence(spec *task.Task, after task.Files) task.Files {
+	exports := exportsOf(spec)
+	return slices.DeleteFunc(slices.Clone(after), func(file task.File) bool {
+		return file.Removed || within(file.Path, task.HiddenDir) || !isExported(exports, file.Path)
+	})
+}
+
+// withoutLeaks breaks, in place, any link that could lead to a hidden file.
+func withoutLeaks(files task.Files) task.Files {
+	for i, file := range files {
+		if file.Link != "" && mayLeadToHidden(file.File) {
+			files[i].Link = "/this link could have led to a hidden file"
+		}
 	}
 	return files
 }
@@ -93,8 +163,4 @@ func mayLeadToHidden(link sandbox.File) bool {
 		target = path.Join(path.Dir(link.Path), target)
 	}
 	return target == "/" || target != "/dev/null" && inAny([]string{task.HiddenDir, "/proc", "/dev"}, target)
-}
-
-func removal(path string) task.File {
-	return task.File{File: sandbox.File{Path: path, Removed: true}}
 }

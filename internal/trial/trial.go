@@ -86,6 +86,8 @@ type Trial struct {
 
 	// The world as it was set up.
 	machine       *machine // nil if the task has no sandbox
+	sidecars      sidecars
+	image         Image
 	world         *service.World
 	injector      *injector
 	tools         []tool.Tool
@@ -94,6 +96,12 @@ type Trial struct {
 	variables     []string
 	initialState  json.RawMessage
 	needsTeardown bool
+
+	// Task is that of the present stage.
+	stages     []*task.Task // all of them, as they were ordered
+	stage      int
+	stageBegan mark
+	began      time.Time
 
 	callSlots chan struct{}
 	looking   sync.Mutex // at milestones
@@ -141,6 +149,7 @@ func (h *Host) Start(ctx context.Context, order Order) (*Trial, error) {
 	spec := order.Task
 	t := &Trial{Order: order, host: h, secrets: h.Secrets, breaker: breaker{Loop: spec.Limits.Loop}}
 	t.acting, t.endActing = context.WithCancelCause(ctx)
+	t.stages, t.sidecars = spec.Stages(), sidecars{}
 	t.callSlots = make(chan struct{}, limitedCalls)
 	t.variables = []string{"TRIALBOX_TRIAL=" + order.TryID}
 	t.seatCounterpart()
@@ -148,16 +157,29 @@ func (h *Host) Start(ctx context.Context, order Order) (*Trial, error) {
 	if abandons(ctx, err) {
 		return nil, errors.Join(err, t.Close())
 	}
+	var failure *trajectory.End
+	if err != nil {
+		failure = &trajectory.End{Fault: trajectory.SandboxFault, Detail: err.Error()}
+	}
+	t.began = time.Now()
+	t.begin(failure)
+	return t, nil
+}
 
+// begin gives the agent its instruction and starts its clock. With a failure of setup, it has ended at once.
+func (t *Trial) begin(failure *trajectory.End) {
+	t.enter(t.Task.Environment.Network, inAction)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.lastHeard = spec.Instruction
-	t.clock.start(time.Duration(spec.Limits.Time), t.lookAtClock)
-	t.record(trajectory.Event{Message: &trajectory.Message{Role: trajectory.User, Text: spec.Instruction}})
-	if err != nil {
-		t.finish(trajectory.End{Fault: trajectory.SandboxFault, Detail: err.Error()})
+	t.lastHeard = t.Task.Instruction
+	t.clock.start(time.Duration(t.Task.Limits.Time), t.lookAtClock)
+	if t.stage > 0 {
+		t.record(trajectory.Event{Note: &trajectory.Note{Kind: stageNote, Text: t.Task.Stage.Name}})
 	}
-	return t, nil
+	t.record(trajectory.Event{Message: &trajectory.Message{Role: trajectory.User, Text: t.Task.Instruction}})
+	if failure != nil {
+		t.finish(*failure)
+	}
 }
 
 // Context is done once the agent must end. Its cause is [ErrOver] unless the trial was abandoned.
@@ -192,6 +214,9 @@ func (t *Trial) Close() error {
 	if t.machine != nil {
 		err = errors.Join(err, t.machine.Close())
 	}
+	for _, sidecar := range t.sidecars {
+		err = errors.Join(err, sidecar.Close())
+	}
 	return errors.Join(err, t.tearDownHost())
 }
 
@@ -206,7 +231,7 @@ func (t *Trial) finish(end trajectory.End) {
 
 // record appends an event, without secrets. The caller holds t.mu.
 func (t *Trial) record(event trajectory.Event) {
-	event.At, event.Step = time.Since(t.clock.began), t.steps
+	event.At, event.Step = time.Since(t.began), t.steps
 	t.events = append(t.events, event.Rewrite(func(text string) string {
 		t.recorded += len(text)
 		return t.secrets.Text(text)
@@ -227,7 +252,7 @@ func (t *Trial) beginAction() {
 // beginStep counts a turn of the agent, or stops it if it has had them all. The caller holds t.mu.
 func (t *Trial) beginStep() {
 	if limit := t.Task.Limits.Steps; t.steps >= limit {
-		t.finish(trajectory.End{Stop: trajectory.StepLimit, Detail: fmt.Sprintf("all %d steps were used", limit)})
+		t.finish(trajectory.End{Stop: trajectory.StepLimit, Detail: fmt.Sprintf("all %d steps were used", limit-t.stageBegan.steps)})
 	}
 	if t.acting.Err() == nil {
 		t.steps++

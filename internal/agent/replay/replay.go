@@ -51,7 +51,7 @@ func (*player) Fit(spec task.Task) (task.Task, error) { return spec, nil }
 func (p *player) Attempts(at task.Key) int { return len(p.attempts[at]) }
 
 func (p *player) Act(t *trial.Trial) {
-	r := p.attempts[t.Task.Key][t.Attempt-1]
+	r := p.attempts[t.Task.Key][t.Attempt-1].ofStage(t.Stages())
 	if r.End.Fault != "" { // the agent never got to finish, so to grade it would be to blame it
 		t.Fail(r.End.Fault, fmt.Errorf("in the recording: %s", r.End.Detail))
 		return
