@@ -1,10 +1,12 @@
 package native_test
 
 import (
+	"archive/tar"
 	"context"
 	"fmt"
 	"io"
 	"os/exec"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -90,4 +92,30 @@ func cpuTime() (total time.Duration) {
 		total += time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 	}
 	return total
+}
+
+// BenchmarkImageStart compares starts on the host image, on an image of one file, and on one of 20,000 files and 320 MB.
+func BenchmarkImageStart(b *testing.B) {
+	r, many := newRig(b), make(entries, 20_000)
+	for i := range many {
+		many[i] = tar.Header{Name: fmt.Sprintf("%d/%d", i/100, i), Size: 16_000}
+	}
+	images := []string{sandbox.HostImage, r.image(entries{file("a")}), r.image(many)}
+	for _, image := range images {
+		r.check(r.start(image).Close())
+	}
+	times := make([][]time.Duration, len(images))
+	for b.Loop() {
+		for i, image := range images {
+			began := time.Now()
+			s := r.start(image)
+			times[i] = append(times[i], time.Since(began))
+			r.check(s.Close())
+		}
+	}
+	median := func(i int) float64 { return slices.Sorted(slices.Values(times[i]))[b.N/2].Seconds() * 1000 }
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(median(2), "large-ms")
+	b.ReportMetric(median(2)/median(1), "large/small")
+	b.ReportMetric(median(2)/median(0), "large/host")
 }
