@@ -80,11 +80,11 @@ func TestBuildRefuses(t *testing.T) {
 
 func TestCheck(t *testing.T) {
 	for text, want := range map[string]string{
-		"":                     "Dockerfile:1: file with no instructions",
-		"ARG A":                "Dockerfile:1: there is no FROM",
-		"RUN x\nFROM a":        "Dockerfile:1: RUN x: only ARG may come before",
-		"FROM a\n\nRNU x\nENV": "Dockerfile:3: RNU x: unknown instruction: RNU (did you mean RUN?)\nDockerfile:4: ENV: ENV requires",
-		"FROM a\nRUN <<E\nx":   "Dockerfile:2: unterminated heredoc",
+		"":                         "Dockerfile:1: file with no instructions",
+		"ARG A":                    "Dockerfile:1: there is no FROM",
+		"RUN x\nFROM a":            "Dockerfile:1: RUN x: only ARG may come before",
+		"FROM a\n\nWORKDRI x\nENV": "Dockerfile:3: WORKDRI x: unknown instruction: WORKDRI (did you mean WORKDIR?)\nDockerfile:4: ENV: ENV requires",
+		"FROM a\nRUN <<E\nx":       "Dockerfile:2: unterminated heredoc",
 
 		"FROM a\nRUN --mount=id=k,type=secret x":     "--mount=type=secret is not supported",
 		"FROM a\nRUN --mount=type=ssh x":             "--mount=type=ssh is not supported",
