@@ -68,6 +68,8 @@ func (f *folder) machine(ctx context.Context, at key, table environmentTable, di
 		}
 	case f.defines(dir):
 		m.Image, m.Build = f.build(ctx, dir, path.Join(dir, dockerfile), buildTime)
+	case f.has(dir):
+		f.need("a machine from a cloud provider (it has no docker_image, and no %s/%s)", dir, dockerfile)
 	default:
 		f.refuseKey(at, "there is no image; set docker_image, or add %s/%s", dir, dockerfile)
 	}

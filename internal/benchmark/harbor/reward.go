@@ -105,13 +105,14 @@ func readSummary(output string) (check.Verdict, error) {
 	if lines == nil {
 		return check.Failf("pytest's summary names no tests"), nil
 	}
-	passed := map[string]bool{} // a test that is run again counts as it last did
+	var failed []string
 	for _, line := range lines {
-		passed[line[2]] = line[1] == "PASSED" || line[1] == "XFAIL" || line[1] == "SKIPPED"
+		if line[1] == "FAILED" || line[1] == "XPASS" || line[1] == "ERROR" {
+			failed = append(failed, line[2])
+		}
 	}
-	failed := slices.DeleteFunc(slices.Sorted(maps.Keys(passed)), func(name string) bool { return passed[name] })
 	if len(failed) > 0 {
-		return check.Failf("%d of %s failed: %s", len(failed), plain.Count(len(passed), "test"), plain.Line(strings.Join(failed, ", "), maxEnding)), nil
+		return check.Failf("%d of %s failed: %s", len(failed), plain.Count(len(lines), "test"), plain.Line(strings.Join(failed, ", "), maxEnding)), nil
 	}
 	return check.Verdict{Score: 1}, nil
 }
