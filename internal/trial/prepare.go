@@ -137,7 +137,7 @@ func (t *Trial) offerMachine(ctx context.Context) error {
 		}
 	}
 	t.tools = tools.Tools()
-	return nil
+	return t.announceSkills(ctx)
 }
 
 // Place puts stored files in the agent's sandbox. If that fails, the trial ends with a fault.
