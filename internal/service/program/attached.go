@@ -75,7 +75,7 @@ func (a *attached) reach(ctx context.Context, s *mcpServer) (mcp.Transport, erro
 		return s.overStdio(ctx, sandbox.Command{Argv: a.data.Argv}), nil
 	}
 	s.watch()
-	by := withHeaders{s.transport(a.data.Port), a.data.Headers}
+	by := addressed{s.transport(a.data.Port), a.data}
 	transport := streamable(a.data.URL, by)
 	if a.data.Transport == SSE {
 		transport = lasting{&mcp.SSEClientTransport{Endpoint: a.data.URL, HTTPClient: &http.Client{Transport: by}, MaxEventSize: maxPrinted}, s.server.life}
@@ -131,15 +131,18 @@ type lasting struct {
 
 func (l lasting) Connect(context.Context) (mcp.Connection, error) { return l.Transport.Connect(l.life) }
 
-type withHeaders struct {
-	next    http.RoundTripper
-	headers map[string]string
+// addressed adds a server's headers to requests. It names localhost, since they arrive by the loopback,
+// where servers that guard against DNS rebinding refuse any other name.
+type addressed struct {
+	next http.RoundTripper
+	to   *attachedData
 }
 
-func (w withHeaders) RoundTrip(r *http.Request) (*http.Response, error) {
+func (a addressed) RoundTrip(r *http.Request) (*http.Response, error) {
 	r = r.Clone(r.Context())
-	for name, value := range w.headers {
+	r.Host = fmt.Sprint("localhost:", a.to.Port)
+	for name, value := range a.to.Headers {
 		r.Header.Set(name, value)
 	}
-	return w.next.RoundTrip(r)
+	return a.next.RoundTrip(r)
 }
