@@ -46,7 +46,7 @@ func (a *app) initCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&like, "like", "", "copy the shipped task of this `NAME`, with its suite's defaults")
 	cmd.Flags().BoolVar(&list, "list", false, "name the tasks that --like can copy")
-	cmd.AddCommand(a.initSupportCommand())
+	cmd.AddCommand(a.initSupportCommand(), a.initCommitCommand())
 	return cmd
 }
 
