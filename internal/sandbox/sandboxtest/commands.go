@@ -134,12 +134,14 @@ func cancelOne(m *machine) {
 
 func killAll(m *machine) {
 	m.check(m.KillAll(m.Context()))
+	const count = "pids=(/proc/[0-9]*); echo ${#pids[@]}"
+	idle := m.output(count) // a backend's own processes may be in sight
 	m.want("echo kept >/tmp/file; trap '' TERM; for i in {1..20}; do setsid sleep 600 & done", "")
 	_, output, ended := m.converse(m.Context(), "echo up; exec sleep 600")
 	output.Scan()
 	m.check(m.KillAll(m.Context()))
 	m.check(<-ended)
-	m.want("cat /tmp/file; pids=(/proc/[0-9]*); echo ${#pids[@]}", "kept\n1")
+	m.want("cat /tmp/file; "+count, "kept\n"+idle)
 }
 
 func closed(m *machine) {
