@@ -92,6 +92,9 @@ func (w *warner) unscored() {
 
 // uneven says where a number rests on fewer tasks than were chosen.
 func (w *warner) uneven() {
+	for _, sentence := range w.Run.Plan.StandIns {
+		w.warn("%s", sentence)
+	}
 	if left := w.Run.Plan.Unsupported; len(left) > 0 {
 		w.warn("%s: left out of the run, as the machine lacked a sandbox or a program", someTasks(left))
 	}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/trialbox/trialbox/internal/model"
 	"github.com/trialbox/trialbox/internal/plain"
+	"github.com/trialbox/trialbox/internal/sandbox/docker"
 	"github.com/trialbox/trialbox/internal/sandbox/native"
 	"github.com/trialbox/trialbox/internal/store"
 )
@@ -37,7 +38,7 @@ func (a *app) doctorCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Say what works on this machine, and the remedy for what does not",
-		Long:  "Doctor starts a real sandbox, opens the store and reads the providers' settings. It calls no host.",
+		Long:  "Doctor starts a real sandbox, looks for a Docker engine, opens the store and reads the providers' settings. It calls no model.",
 		Args:  arguments(cobra.NoArgs),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			findings := []finding{found("trialbox", version()+" for "+runtime.GOOS+"/"+runtime.GOARCH, nil)}
@@ -62,7 +63,10 @@ func examineSandbox(ctx context.Context) []finding {
 	for _, shortfall := range can.Shortfalls {
 		findings = append(findings, finding{"sandbox", false, shortfall.Problem + "; " + shortfall.Remedy})
 	}
-	return findings
+	engine := docker.New(docker.Options{})
+	defer engine.Close()
+	about, err := engine.Describe(ctx)
+	return append(findings, found("docker", about.String(), err))
 }
 
 func (a *app) examineStore(ctx context.Context) finding {

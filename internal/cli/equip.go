@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -12,7 +13,6 @@ import (
 	"github.com/trialbox/trialbox/internal/gateway"
 	"github.com/trialbox/trialbox/internal/model"
 	"github.com/trialbox/trialbox/internal/run"
-	"github.com/trialbox/trialbox/internal/sandbox/native"
 	"github.com/trialbox/trialbox/internal/secret"
 	"github.com/trialbox/trialbox/internal/store"
 	"github.com/trialbox/trialbox/internal/task"
@@ -21,7 +21,7 @@ import (
 
 // equip gives a planned run its host, its judge and its agents, or refuses it before anything is spent.
 // The caller calls release either way.
-func (a *app) equip(ctx context.Context, runner *run.Runner, skipUnsupported bool) (release func(), err error) {
+func (a *app) equip(ctx context.Context, runner *run.Runner, o runOptions) (release func(), err error) {
 	plan := &runner.Run.Plan
 	host, catalog, closeHost, err := a.newHost(*plan, runner.Store.Blobs())
 	if err != nil {
@@ -46,7 +46,7 @@ func (a *app) equip(ctx context.Context, runner *run.Runner, skipUnsupported boo
 	means := agent.Means{Gateway: gate, Host: host, Private: a.privatePaths(plan.Origin), Say: a.say}
 	sandboxed, err := a.buildAgents(ctx, runner, newLoader(host.Blobs).Agents, catalog, means)
 	if err == nil {
-		err = a.admitToMachine(ctx, runner, sandboxed, skipUnsupported)
+		err = a.admitToMachine(ctx, runner, sandboxed, o)
 	}
 	if err == nil {
 		err = a.schedule(runner)
@@ -56,17 +56,26 @@ func (a *app) equip(ctx context.Context, runner *run.Runner, skipUnsupported boo
 
 // newHost returns what a plan's trials share, and the providers. The caller calls release either way.
 func (a *app) newHost(plan store.Plan, blobs blob.Store) (_ *trial.Host, _ *model.Catalog, release func(), err error) {
-	sandboxes := native.New(native.Options{Hide: a.privatePaths(plan.Origin)})
-	release = func() { sandboxes.Close() }
 	catalog, configErr := a.catalog()
 	passed, envErr := a.passedVariables(plan.Env)
 	if err := errors.Join(configErr, envErr); err != nil {
-		return nil, nil, release, err
+		return nil, nil, func() {}, err
+	}
+	images, err := a.imageProvider()
+	if err != nil {
+		return nil, nil, func() {}, err
+	}
+	images.Blobs = blobs
+	sandboxes := a.newSandboxes(plan, images)
+	release = func() {
+		sandboxes.Close()
+		images.Close()
 	}
 
 	keys := catalog.Secrets()
 	kinds := newLoader(blobs)
-	host := &trial.Host{Sandboxes: sandboxes, Blobs: blobs, Checks: kinds.Checks, Services: kinds.Services, Secrets: secret.New(keys).With(passed)}
+	maps.Copy(kinds.Services, attachedServices())
+	host := &trial.Host{Sandboxes: sandboxes, Images: images, Blobs: blobs, Checks: kinds.Checks, Services: kinds.Services, Secrets: secret.New(keys).With(passed)}
 	host.Environ = slices.DeleteFunc(slices.Clone(a.environ), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
 		return keys[name] != ""
@@ -77,11 +86,13 @@ func (a *app) newHost(plan store.Plan, blobs blob.Store) (_ *trial.Host, _ *mode
 	return host, catalog, release, nil
 }
 
-// admitHostCommands refuses tasks that would run commands on this machine without leave,
+// admitHostCommands refuses tasks that would run commands on this machine, or reach it, without leave,
 // and keeps those that share their state from running at once.
 func (a *app) admitHostCommands(plan *store.Plan, tasks []task.Task) error {
 	for _, t := range tasks {
-		switch {
+		switch private := t.PrivateHosts(); {
+		case len(private) > 0 && !plan.AllowHost:
+			return fmt.Errorf("task %s would reach %s, on this machine or its network; if you trust it, add --allow-host", t.ID, someOf(private))
 		case t.Host == nil:
 		case !plan.AllowHost:
 			return fmt.Errorf("task %s runs commands on this machine, outside any sandbox; read its host section, and if you trust it, add --allow-host", t.ID)

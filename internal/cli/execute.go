@@ -38,7 +38,7 @@ func (a *app) run(ctx context.Context, o runOptions) error {
 	if err := plan(ctx, runner, o); err != nil {
 		return err
 	}
-	release, err := a.equip(ctx, runner, o.skipUnsupported)
+	release, err := a.equip(ctx, runner, o)
 	defer release()
 	if err != nil {
 		return err

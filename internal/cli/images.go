@@ -37,8 +37,8 @@ func (a *app) imageProvider() (*image.Provider, error) {
 		return nil, fmt.Errorf("--config: %w", err)
 	}
 	dir, err := image.DefaultDir(a.getenv)
-	if err != nil {
-		return nil, err
+	if err != nil { // a user with no home folder
+		dir = absolute(filepath.Join(a.storeDir, "images"))
 	}
 	return &image.Provider{Store: &oci.Store{Dir: dir}, Settings: config.Images, Say: a.say}, nil
 }

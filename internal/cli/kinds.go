@@ -14,6 +14,9 @@ import (
 	"github.com/trialbox/trialbox/internal/agent/replay"
 	"github.com/trialbox/trialbox/internal/benchmark"
 	agentbenchos "github.com/trialbox/trialbox/internal/benchmark/agentbench/os"
+	"github.com/trialbox/trialbox/internal/benchmark/harbor"
+	"github.com/trialbox/trialbox/internal/benchmark/swebench"
+	"github.com/trialbox/trialbox/internal/benchmark/wildclaw"
 	"github.com/trialbox/trialbox/internal/blob"
 	"github.com/trialbox/trialbox/internal/check"
 	"github.com/trialbox/trialbox/internal/model"
@@ -43,12 +46,15 @@ func benchmarks() map[string]benchmark.Loader {
 		"agentbench-os": func(_ context.Context, path string, _ benchmark.Means) ([]task.Task, error) {
 			return agentbenchos.Load(path)
 		},
+		"harbor":   harbor.Load,
+		"swebench": swebench.Load,
+		"wildclaw": wildclaw.Load,
 	}
 }
 
 func newLoader(blobs blob.Store) suite.Loader {
 	checks := check.Builtin()
-	for _, more := range []check.Kinds{mail.Checks(), calendar.Checks(), user.Checks(), agentbenchos.Checks()} {
+	for _, more := range []check.Kinds{mail.Checks(), calendar.Checks(), user.Checks(), agentbenchos.Checks(), harbor.Checks(), swebench.Checks(), wildclaw.Checks()} {
 		maps.Copy(checks, more)
 	}
 	agents := agent.ScriptedKinds()
@@ -64,6 +70,9 @@ func newLoader(blobs blob.Store) suite.Loader {
 	maps.Copy(services, program.Kinds())
 	return suite.Loader{Checks: checks, Services: services, Agents: agents, Blobs: blobs}
 }
+
+// attachedServices are the kinds that trials need, and task files may not name.
+func attachedServices() service.Kinds { return program.AttachedKinds() }
 
 func (a *app) catalog() (*model.Catalog, error) {
 	path := a.configPath

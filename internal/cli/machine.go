@@ -13,7 +13,7 @@ import (
 	"github.com/trialbox/trialbox/internal/plain"
 	"github.com/trialbox/trialbox/internal/run"
 	"github.com/trialbox/trialbox/internal/sandbox"
-	"github.com/trialbox/trialbox/internal/sandbox/native"
+	"github.com/trialbox/trialbox/internal/sandbox/docker"
 	"github.com/trialbox/trialbox/internal/task"
 	"github.com/trialbox/trialbox/internal/trial"
 )
@@ -24,15 +24,18 @@ const starter = "starter"
 // lacks maps what this machine lacks, with its remedy, to the labels of the tasks that need it.
 type lacks map[string][]string
 
+// sandboxesOf returns the backend of a host that [app.newHost] made.
+func sandboxesOf(host *trial.Host) *sandboxes { return host.Sandboxes.(*sandboxes) }
+
 // findLacks starts a sandbox if any task needs one, and looks in it for the programs that they need.
 // The agents of some tasks need a sandbox that the tasks do not.
 func findLacks(ctx context.Context, host *trial.Host, tasks []task.Task, forAgents map[task.Key]bool) (lacks, error) {
-	var sandboxed []string
-	needing := map[string][]string{}
+	found, needing := lacks{}, map[string][]string{}
 	labels := task.Labels(tasks)
 	for _, t := range tasks {
-		if forAgents[t.Key] || host.Services.NeedSandbox(t) {
-			sandboxed = append(sandboxed, labels[t.Key])
+		if lack := lackOf(ctx, host, t, forAgents[t.Key]); lack != "" {
+			found[lack] = append(found[lack], labels[t.Key])
+			continue
 		}
 		needs := slices.Clone(t.Environment.Needs)
 		for _, s := range t.Services {
@@ -42,25 +45,37 @@ func findLacks(ctx context.Context, host *trial.Host, tasks []task.Task, forAgen
 			needing[program] = append(needing[program], labels[t.Key])
 		}
 	}
-	if sandboxed == nil {
-		return nil, nil
-	}
-	if err := trySandbox(ctx, host); err != nil {
-		return lacks{"a sandbox: " + err.Error(): sandboxed}, context.Cause(ctx)
-	}
 	missing, err := missingPrograms(ctx, host.Sandboxes, slices.Sorted(maps.Keys(needing)))
-	found := lacks{}
 	for _, program := range missing {
 		name, _, _ := strings.Cut(program, "|")
-		found[name+", which is not in /usr/bin or /usr/local/bin: "+howToGet(name)] = needing[program]
+		found[name+", "+howToGet(name, sandboxesOf(host).onDocker(ctx))] = needing[program]
 	}
-	return found, err
+	return found, cmp.Or(context.Cause(ctx), err)
 }
 
-// trySandbox starts one, so that a machine that cannot says why before any trial does.
-func trySandbox(ctx context.Context, host *trial.Host) error {
-	_, err := host.Sandboxes.(*native.Backend).Describe(ctx)
-	return err
+// lackOf says what a task needs that is not to be had, programs aside.
+func lackOf(ctx context.Context, host *trial.Host, t task.Task, forAgent bool) string {
+	if t.Unsupported != "" {
+		return "what Trialbox cannot give: " + t.Unsupported
+	}
+	for _, env := range t.Environments() {
+		for _, name := range slices.Sorted(maps.Keys(env.HostEnv)) {
+			v := env.HostEnv[name]
+			if v.Fallback == nil && !slices.ContainsFunc(host.Env, func(entry string) bool { return strings.HasPrefix(entry, v.From+"=") }) {
+				return fmt.Sprintf("the variable %s: export it, and pass --env %[1]s", v.From)
+			}
+		}
+	}
+	if forAgent || host.Services.NeedSandbox(t) {
+		if err := sandboxesOf(host).choose(ctx, needsPeers(t)).err; err != nil {
+			return "a sandbox: " + err.Error()
+		}
+	}
+	return ""
+}
+
+func needsPeers(t task.Task) bool {
+	return slices.ContainsFunc(t.Environments(), func(env task.Environment) bool { return len(env.Sidecars) > 0 })
 }
 
 // missingPrograms returns those that the host image does not have. One may have several names, with | between them.
@@ -78,11 +93,15 @@ func missingPrograms(ctx context.Context, on sandbox.Backend, programs []string)
 	return slices.DeleteFunc(strings.Split(ran.Stdout.String(), "\n"), func(line string) bool { return line == "" }), err
 }
 
-func howToGet(program string) string {
-	if program == "chromium" {
-		return "install it with `sudo apt install chromium` on Debian or `sudo dnf install chromium` on Fedora; Ubuntu's snap cannot be seen from a sandbox"
+func howToGet(program string, onDocker bool) string {
+	const missing = "which is not in /usr/bin or /usr/local/bin: install it "
+	switch {
+	case onDocker:
+		return "which Docker's host image lacks: in trialbox.yaml, under images: substitute:, give " + docker.HostReference + " an image that has it"
+	case program == "chromium":
+		return missing + "with `sudo apt install chromium` on Debian or `sudo dnf install chromium` on Fedora; Ubuntu's snap cannot be seen from a sandbox"
 	}
-	return fmt.Sprintf("install it with the system's package manager, as in `sudo apt install %s`", plain.Line(program, 60))
+	return fmt.Sprintf(missing+"with the system's package manager, as in `sudo apt install %s`", plain.Line(program, 60))
 }
 
 // sentences says which tasks need what.
@@ -102,12 +121,39 @@ func (l lacks) err() error {
 }
 
 // admitToMachine refuses a run that has tasks which this machine cannot run or, if it may, takes them out of a new one.
-func (a *app) admitToMachine(ctx context.Context, runner *run.Runner, forAgents map[task.Key]bool, skip bool) error {
+func (a *app) admitToMachine(ctx context.Context, runner *run.Runner, forAgents map[task.Key]bool, o runOptions) error {
 	plan := &runner.Run.Plan
 	found, err := findLacks(ctx, runner.Host, runner.Tasks, forAgents)
-	if err != nil || len(found) == 0 {
+	if err == nil && len(found) > 0 {
+		err = a.leaveOut(runner, found, o.skipUnsupported || slices.Equal(plan.Origin.Suites, []string{starter}))
+	}
+	if err != nil {
 		return err
 	}
+	chosen := sandboxesOf(runner.Host)
+	for _, peers := range []bool{false, true} {
+		if c := chosen.choices[peers]; c.why != "" && chosen.kind == autoSandbox && !o.quiet {
+			a.say("Sandbox: %s", c.why)
+		}
+	}
+	plan.StandIns = standIns(ctx, runner.Host, runner.Tasks)
+	return nil
+}
+
+// standIns says how the images of a run may differ from what its tasks name.
+func standIns(ctx context.Context, host *trial.Host, tasks []task.Task) (sentences []string) {
+	onHost := slices.ContainsFunc(tasks, func(t task.Task) bool { return t.Environment.Image == sandbox.HostImage }) && sandboxesOf(host).onDocker(ctx)
+	if onHost {
+		sentences = append(sentences, "on Docker, the host image is "+docker.HostReference)
+	}
+	substituted := slices.Sorted(maps.Keys(host.Images.Settings.Substitute))
+	if len(substituted) > 0 && (onHost || slices.ContainsFunc(tasks, func(t task.Task) bool { return t.Environment.HasImage() })) {
+		sentences = append(sentences, fmt.Sprintf("other images stand in for %s, so scores are not those of the tasks' own; trialbox show names each trial's", someOf(substituted)))
+	}
+	return sentences
+}
+
+func (a *app) leaveOut(runner *run.Runner, found lacks, may bool) error {
 	labels, unsupported := task.Labels(runner.Tasks), slices.Compact(slices.Sorted(slices.Values(slices.Concat(slices.Collect(maps.Values(found))...))))
 	kept := slices.DeleteFunc(slices.Clone(runner.Tasks), func(t task.Task) bool {
 		_, out := slices.BinarySearch(unsupported, labels[t.Key])
@@ -116,12 +162,12 @@ func (a *app) admitToMachine(ctx context.Context, runner *run.Runner, forAgents 
 	switch {
 	case len(kept) == 0 || runner.Run.ID != "":
 		return found.err()
-	case !skip && !slices.Equal(plan.Origin.Suites, []string{starter}):
+	case !may:
 		return fmt.Errorf("%w\nTo run the other %s, add --skip-unsupported", found.err(), plain.Count(len(kept), "task"))
 	}
 	for _, sentence := range found.sentences() {
 		a.say("Left out: %s", sentence)
 	}
-	runner.Tasks, plan.Unsupported = kept, unsupported
+	runner.Tasks, runner.Run.Plan.Unsupported = kept, unsupported
 	return nil
 }

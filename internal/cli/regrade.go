@@ -184,7 +184,7 @@ func (a *app) equipRegrade(ctx context.Context, r *run.Regrader) (release func()
 	}
 	err = errors.Join(refuseWrittenSecrets(catalog.Secrets(), r.Host.Env, r.Plan, corrected), a.seatJudgeAgain(r, catalog))
 	if err == nil && needsSandbox {
-		err = trySandbox(ctx, r.Host)
+		err = sandboxesOf(r.Host).choose(ctx, false).err
 	}
 	return release, err
 }

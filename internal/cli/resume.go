@@ -19,7 +19,7 @@ func (o runOptions) validateResume() error {
 	if len(o.plan.Origin.Suites) > 0 {
 		return errors.New("a resumed run keeps its tasks; name no suite")
 	}
-	for _, name := range []string{"agent", "model", "attempts", "task", "tag", "env", "match", "seed", "judge", "until-decided"} {
+	for _, name := range []string{"agent", "model", "attempts", "task", "tag", "env", "match", "seed", "judge", "user-model", "until-decided"} {
 		if o.flags.Changed(name) {
 			return fmt.Errorf("a resumed run keeps its plan; drop --%s, or start a new run", name)
 		}
@@ -40,6 +40,9 @@ func (a *app) planResumed(ctx context.Context, runner *run.Runner, o runOptions)
 	plan := &runner.Run.Plan
 	if o.flags.Changed("parallel") {
 		plan.Parallel = o.plan.Parallel
+	}
+	if o.flags.Changed("sandbox") {
+		plan.Sandbox = o.plan.Sandbox
 	}
 	if o.flags.Changed("gateway") {
 		plan.Gateway = o.plan.Gateway

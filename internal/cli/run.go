@@ -19,7 +19,6 @@ const (
 
 type runOptions struct {
 	plan        store.Plan
-	sandbox     string
 	resume      string
 	retryErrors bool
 	json, quiet bool
@@ -39,8 +38,9 @@ func (a *app) runCommand() *cobra.Command {
 		Long: `Run gives each task to each agent, in a sandbox of its own, and reports how they did.
 
 SUITE is a folder, a suite.yaml, a task.yaml, a spreadsheet, a shipped suite
-(starter, workday), or a benchmark's data as FORMAT:PATH (agentbench-os). Several agents
-and models make a matrix. With neither, the reference solutions run.`,
+(starter, workday), or a benchmark's data as FORMAT:PATH (agentbench-os, harbor,
+swebench, wildclaw). Several agents and models make a matrix. With neither, the
+reference solutions run.`,
 		Example: `  trialbox run starter
   trialbox run starter --model openai/gpt-5-mini --attempts 3 --budget 2
   trialbox run my-suite --agent terse.yaml --agent careful.yaml --tag language=zh
@@ -70,9 +70,9 @@ and models make a matrix. With neither, the reference solutions run.`,
 	f.Uint64Var(&origin.Seed, "seed", 0, "a `number` that chooses other names and figures, in tasks whose values vary")
 	f.Float64Var(&o.plan.Budget, "budget", 0, "make no model call once this many US `dollars` are spent")
 	f.StringArrayVar(&o.plan.Env, "env", nil, "give sandboxes the variable of this `name`; its value is never stored (repeatable)")
-	f.BoolVar(&o.plan.AllowHost, "allow-host", false, "let tasks run the commands in their host section on this machine")
+	f.BoolVar(&o.plan.AllowHost, "allow-host", false, "let tasks run their host commands on this machine, and reach the private addresses that they name")
 	f.StringVar(&o.plan.Gateway, "gateway", "", "the `address` at which agents outside a sandbox reach the gateway (default: any loopback port)")
-	f.StringVar(&o.sandbox, "sandbox", "auto", "the `kind` of sandbox: auto or native")
+	addSandboxFlag(cmd, &o.plan.Sandbox)
 	f.BoolVar(&o.skipUnsupported, "skip-unsupported", false, "leave out the tasks for which this machine lacks a sandbox or a program")
 	f.BoolVar(&o.untilDecided, "until-decided", false, "stop as soon as one of two agents is shown to be better")
 	o.gates.addFlags(cmd)
@@ -81,7 +81,6 @@ and models make a matrix. With neither, the reference solutions run.`,
 	f.BoolVar(&o.json, "json", false, "print the results as JSON")
 	f.BoolVar(&o.quiet, "quiet", false, "show no progress")
 	complete(cmd, "agent", cobra.FixedCompletions(namedAgents(), cobra.ShellCompDirectiveDefault))
-	complete(cmd, "sandbox", choices("auto", "native"))
 	complete(cmd, "match", choices("exact", "contains", "number", "meaning"))
 	complete(cmd, "resume", a.completeRuns)
 	return cmd
@@ -99,8 +98,6 @@ func (o runOptions) validate() error {
 		return fmt.Errorf("--parallel must be from 1 to %d", maxParallel)
 	case plan.Budget < 0 || math.IsNaN(plan.Budget) || math.IsInf(plan.Budget, 0):
 		return errors.New("--budget must be an amount in US dollars, such as 2.50")
-	case o.sandbox != "auto" && o.sandbox != "native":
-		return fmt.Errorf("this version has no %q sandbox; use auto or native", o.sandbox)
 	case o.resume != "":
 		return o.validateResume()
 	case o.retryErrors:

@@ -38,6 +38,7 @@ func TestScripts(t *testing.T) {
 			"exits": exits, "json": jsonIs, "capture": capture, "nowhere": nowhere, "model": serveModel,
 		},
 		Setup: func(env *testscript.Env) error {
+			env.Setenv("DOCKER_HOST", "unix://"+filepath.Join(env.WorkDir, "no-engine")) // a script names any that it uses
 			for _, entry := range os.Environ() {
 				if strings.HasPrefix(entry, testPrefix) {
 					env.Vars = append(env.Vars, entry)

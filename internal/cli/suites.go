@@ -34,6 +34,7 @@ type source struct {
 func (a *app) newSource(origin store.Origin, blobs blob.Store) source {
 	s := source{Origin: origin, loader: newLoader(blobs)}
 	s.warn = func(format string, args ...any) { a.say("warning: "+format, args...) }
+	s.loader.ImportImage = a.importImage
 	s.loader.Match, s.loader.Seed = origin.Match, origin.Seed
 	if catalog, err := a.catalog(); err == nil { // a broken config is reported when models are needed
 		s.keys = secret.New(catalog.Secrets())

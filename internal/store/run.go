@@ -31,6 +31,9 @@ type Plan struct {
 
 	RegradeOf string `json:"regrade_of,omitempty"` // the run whose trials these are, graded again
 
+	Sandbox  string   `json:"sandbox,omitempty"`   // auto, native or docker; empty is auto
+	StandIns []string `json:"stand_ins,omitempty"` // a sentence for each way in which images may not be the tasks' own
+
 	AllowHost bool   `json:"allow_host,omitempty"` // tasks may run their commands on the host
 	Gateway   string `json:"gateway,omitempty"`    // where the gateway listens for agents outside a sandbox
 

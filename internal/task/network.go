@@ -74,24 +74,12 @@ func (n Network) Validate() error {
 // PrivateHosts returns, sorted, the entries of all the task's networks that lead to the user's own machine or
 // to a private or link-local address. The user should agree to each.
 func (t Task) PrivateHosts() []string {
-	environments := []Environment{t.Environment}
-	for _, sidecar := range t.Environment.Sidecars {
-		environments = append(environments, sidecar.Environment)
-	}
-	if t.Grader != nil {
-		environments = append(environments, *t.Grader)
-	}
 	var private []string
-	for _, e := range environments {
+	for _, e := range t.Environments() {
 		for _, entry := range slices.Concat(e.Network.Default, e.Network.Setup, e.Network.Agent, e.Network.Grading) {
 			if rule, err := proxy.ParseRule(entry); err == nil && rule.Private() {
 				private = append(private, entry)
 			}
-		}
-	}
-	if t.Stage != nil {
-		for _, later := range t.Stage.Later {
-			private = append(private, later.PrivateHosts()...)
 		}
 	}
 	slices.Sort(private)
