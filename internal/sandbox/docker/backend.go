@@ -93,7 +93,7 @@ func (b *Backend) start(ctx context.Context, spec sandbox.Spec) (*box, error) {
 	if err != nil {
 		return nil, err
 	}
-	e.swept.Do(func() { b.sweeper.Go(func() { e.sweep(staleAfter) }) })
+	e.swept.Do(func() { b.sweeper.Go(func() { e.sweep(runLabel, staleAfter) }) })
 	image, err := b.images.get(ctx, spec.Image, func() (string, error) { return b.load(ctx, e, spec.Image) })
 	if err != nil {
 		return nil, err

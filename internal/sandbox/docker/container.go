@@ -40,6 +40,7 @@ func (b *Backend) plan(image string) *plan {
 	p.HostConfig = &container.HostConfig{
 		AutoRemove:  true,
 		NetworkMode: "none",
+		ExtraHosts:  []string{"sandbox:127.0.1.1"},
 		Init:        new(false),
 		LogConfig:   container.LogConfig{Type: "none"},
 		ShmSize:     1 << 30,
@@ -69,9 +70,6 @@ func (p *plan) limit(bounds sandbox.Resources, engine Capabilities) {
 		host.ShmSize = bounds.Memory / 2 // killing frees no file, so files must not take it all
 		if engine.swap {
 			host.MemorySwap = host.Memory
-		}
-		if !engine.rootless {
-			host.OomScoreAdj = -1000
 		}
 	}
 	if holds(sandbox.Processes, bounds.Processes > 0) {

@@ -23,8 +23,8 @@ type Capabilities struct {
 	Arch     string // its processor, as Go names it
 	Enforced []sandbox.Resource
 
-	cpus                   int
-	swap, rootless, podman bool
+	cpus         int
+	swap, podman bool
 }
 
 func (c Capabilities) String() string {
@@ -92,15 +92,16 @@ func examine(ctx context.Context, api *client.Client) (Capabilities, error) {
 	info := answer.Info
 	c := Capabilities{
 		Engine: "Docker " + version.Version, Arch: version.Arch,
-		cpus: info.NCPU, swap: info.SwapLimit, rootless: slices.Contains(info.SecurityOptions, "name=rootless"),
+		cpus: info.NCPU, swap: info.SwapLimit,
 	}
 	if slices.ContainsFunc(version.Components, func(c system.ComponentVersion) bool { return strings.HasPrefix(c.Name, "Podman") }) {
 		c.Engine, c.podman = "Podman "+version.Version, true
 	}
+	rootless := slices.Contains(info.SecurityOptions, "name=rootless")
 	for resource, can := range map[sandbox.Resource]bool{
 		sandbox.CPUs: info.CPUCfsQuota, sandbox.Memory: info.MemoryLimit, sandbox.Processes: info.PidsLimit,
 	} {
-		if can && (!c.rootless || info.CgroupVersion == "2" && info.CgroupDriver == "systemd") {
+		if can && (!rootless || info.CgroupVersion == "2" && info.CgroupDriver == "systemd") {
 			c.Enforced = append(c.Enforced, resource)
 		}
 	}

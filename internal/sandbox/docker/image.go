@@ -49,6 +49,11 @@ func (b *Backend) load(ctx context.Context, e *engine, digest string) (_ string,
 	}
 	sum := sha256.Sum256(slices.Concat([]byte(digest), helper))
 	reference := fmt.Sprintf("localhost/trialbox:%x", sum[:16])
+	unlock, err := b.options.Images.Lock(ctx, e.Host+" "+reference)
+	if err != nil {
+		return "", err
+	}
+	defer unlock()
 	if _, err := e.ImageInspect(ctx, reference); !errdefs.IsNotFound(err) {
 		return reference, err
 	}

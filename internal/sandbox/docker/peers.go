@@ -31,6 +31,7 @@ func (b *Backend) join(e *engine, p *plan, peers sandbox.Peers) error {
 	g := entry.(*group)
 	p.leave = func() error { return g.leave(e, name) }
 	p.HostConfig.NetworkMode = container.NetworkMode(name)
+	p.HostConfig.ExtraHosts = nil // the host name is to have the address at which peers reach it
 	// Older engines pass the names that they do not know to the host's resolver, even from an internal network.
 	p.HostConfig.DNS = []netip.Addr{netip.AddrFrom4([4]byte{127, 0, 0, 1})}
 	p.NetworkingConfig = &network.NetworkingConfig{EndpointsConfig: map[string]*network.EndpointSettings{name: {Aliases: peers.Names}}}
@@ -83,7 +84,9 @@ func (g *group) leave(e *engine, name string) (err error) {
 		return nil
 	}
 	if g.network {
-		_, err = e.NetworkRemove(ctx, name, client.NetworkRemoveOptions{})
+		if _, err = e.NetworkRemove(ctx, name, client.NetworkRemoveOptions{}); errdefs.IsNotFound(err) {
+			err = nil
+		}
 	}
 	err = errors.Join(err, e.removeVolumes(g.volumes))
 	g.network, g.volumes = false, nil

@@ -15,12 +15,12 @@ const staleAfter = 10 * time.Minute
 
 func (b *Backend) labels() map[string]string { return map[string]string{runLabel: b.run} }
 
-// sweep removes what dead runs left. Containers stop with their run, on whatever machine that was,
+// sweep removes what dead runs left with a label. Containers stop with their run, on whatever machine that was,
 // so a thing is stale if it is old and no container of its run is running. What fails waits for the next sweep.
-func (e *engine) sweep(age time.Duration) {
+func (e *engine) sweep(label string, age time.Duration) {
 	ctx, cancel := lasting()
 	defer cancel()
-	ours := client.Filters{}.Add("label", runLabel)
+	ours := client.Filters{}.Add("label", label)
 	info, err := e.Info(ctx, client.InfoOptions{})
 	if err != nil {
 		return

@@ -15,7 +15,6 @@ import (
 // processes starts, reaps and kills all that runs in the container.
 type processes struct {
 	starting sync.Mutex // held by killAll, so that nothing starts meanwhile
-	immune   bool       // the kernel never kills this process for memory, and children would inherit that
 
 	mu      sync.Mutex // held across a fork, so that no child is reaped before it is known
 	changed *sync.Cond // of alive
@@ -25,8 +24,7 @@ type processes struct {
 }
 
 func newProcesses() *processes {
-	score, _ := os.ReadFile("/proc/self/oom_score_adj")
-	p := &processes{waiting: map[int]chan<- int{}, immune: bytes.HasPrefix(score, []byte("-")), marks: 1 << 30}
+	p := &processes{waiting: map[int]chan<- int{}, marks: 1 << 30}
 	p.changed = sync.NewCond(&p.mu)
 	go p.reap()
 	return p
@@ -111,7 +109,7 @@ func (j job) kill() {
 	}
 }
 
-// expose makes the job the first to be killed for memory, with whatever it has started already.
+// expose has the kernel kill the job for memory before the helper, with whatever it has started already.
 func (j job) expose() {
 	for _, pid := range j.members(map[int]bool{j.pid: true}) {
 		_ = os.WriteFile("/proc/"+strconv.Itoa(pid)+"/oom_score_adj", []byte("1000"), 0)

@@ -17,9 +17,13 @@ import (
 
 const bash = "/bin/bash"
 
+// wrapper is one line of bash that does as [job.expose] does, and runs the script on descriptor 3.
+const wrapper = `echo 1000 2>&- >/proc/self/oom_score_adj;` +
+	`IFS= read -rd '' -u3 BASH_EXECUTION_STRING;exec 3<&-;eval -- "$BASH_EXECUTION_STRING"`
+
 // spawn starts a command. The error matches [fs.ErrNotExist] only if its program is missing.
 func (p *processes) spawn(command link.Command, streams *streams, input <-chan link.Message) (job, error) {
-	program, argv, attr, err := p.prepare(command)
+	program, argv, attr, err := prepare(command)
 	if err != nil {
 		return job{}, err
 	}
@@ -44,13 +48,13 @@ func (p *processes) spawn(command link.Command, streams *streams, input <-chan l
 	if err != nil {
 		return job{}, fmt.Errorf("cannot start %s: %w", program, err)
 	}
-	if p.immune && len(command.Argv) > 0 {
+	if len(command.Argv) > 0 {
 		started.expose()
 	}
 	return started, nil
 }
 
-func (p *processes) prepare(command link.Command) (program string, argv []string, attr *syscall.ProcAttr, err error) {
+func prepare(command link.Command) (program string, argv []string, attr *syscall.ProcAttr, err error) {
 	for _, text := range slices.Concat([]string{command.Script, command.Dir}, command.Args, command.Argv, command.Env) {
 		if strings.ContainsRune(text, 0) {
 			return "", nil, nil, errors.New("the command holds a NUL byte")
@@ -69,18 +73,10 @@ func (p *processes) prepare(command link.Command) (program string, argv []string
 		return "", nil, nil, fmt.Errorf("cannot work in %s: no such directory", attr.Dir)
 	}
 	if len(command.Argv) == 0 {
-		return bash, append([]string{"bash", "-c", p.wrapper(), "bash"}, command.Args...), attr, nil
+		return bash, append([]string{"bash", "-c", wrapper, "bash"}, command.Args...), attr, nil
 	}
 	program, err = lookUpProgram(command.Argv[0], attr)
 	return program, command.Argv, attr, err
-}
-
-// wrapper returns one line of bash that runs the script on descriptor 3.
-func (p *processes) wrapper() (line string) {
-	if p.immune {
-		line = "echo 1000 2>&- >/proc/self/oom_score_adj;"
-	}
-	return line + `IFS= read -rd '' -u3 BASH_EXECUTION_STRING;exec 3<&-;eval -- "$BASH_EXECUTION_STRING"`
 }
 
 func memoryFile(content string) (*os.File, error) {
