@@ -138,3 +138,22 @@ func TestASandboxFaultIsNoFinding(t *testing.T) {
 		t.Errorf("got %+v, want the fault alone", r)
 	}
 }
+
+func TestProbesThatCannotApplyAreLeftOut(t *testing.T) {
+	auditor := newAuditor(t, sandboxtest.Backend(t))
+	auditor.Repeats = 1
+	spec := load(t, auditor.Host, []byte("-- task.yaml --\ninstruction: Write it.\nsolution: echo a >> out\nchecks: [{run: grep a out}]\n"))[0]
+
+	changes := spec
+	changes.OnlyChanges = true
+	wantFindings(t, auditor, changes, "note setup: only what differs from its image is kept")
+
+	staged := func(solution string) task.Task {
+		first, second := spec, spec
+		second.Solution, second.Stage = &task.Solution{Shell: solution}, &task.Stage{Name: "second"}
+		first.Stage = &task.Stage{Name: "first", Later: []task.Task{second}}
+		return first
+	}
+	wantFindings(t, auditor, staged("true"), "note setup: it has stages")
+	wantFindings(t, auditor, staged("rm out"), "note setup: it has stages", "error solution: the solution fails: second: ")
+}

@@ -95,10 +95,10 @@ func (e *exam) playNumber(ctx context.Context, spec *task.Task, attempt int, do 
 		}
 	}()
 	result, err := t.Play(ctx, func() error {
-		if t.Context().Err() != nil {
-			return nil
+		if t.Context().Err() == nil {
+			return do(ctx, t)
 		}
-		return do(ctx, t)
+		return nil
 	}, func() (trial.Result, error) {
 		events := t.Evidence().Events
 		if end := events[len(events)-1].End; end.Fault != "" {

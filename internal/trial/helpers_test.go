@@ -2,6 +2,7 @@ package trial_test
 
 import (
 	"context"
+	"crypto/rand"
 	"encoding/json"
 	"strings"
 	"testing"
@@ -54,7 +55,7 @@ func fileOf(t *testing.T, host *trial.Host, path, content string) task.File {
 func play(t *testing.T, host *trial.Host, spec task.Task, act func(*trial.Trial)) trial.Result {
 	t.Helper()
 	spec = spec.WithDefaults()
-	attempt, err := host.Start(t.Context(), trial.Order{Task: &spec, TryID: "t1", Meter: noMeter{}})
+	attempt, err := host.Start(t.Context(), trial.Order{Task: &spec, TryID: strings.ToLower(rand.Text()), Meter: noMeter{}})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -29,6 +29,8 @@ type machine struct {
 	user    string // the agent's, or that of a sidecar's process
 	outlet  *outlet
 	process *process // nil if it has none
+
+	hasPeers bool
 }
 
 // A blueprint says which machine to start.
@@ -73,7 +75,7 @@ func (h *Host) startMachine(ctx context.Context, b blueprint) (*machine, error) 
 		return nil, errors.Join(err, box.Close())
 	}
 	return &machine{
-		Sandbox: box, image: b.image, outlet: out,
+		Sandbox: box, image: b.image, outlet: out, hasPeers: b.Peers != nil,
 		dir:  workdirOf(b.environment, b.image),
 		user: cmp.Or(b.environment.User, b.image.Config.User),
 		env:  slices.Concat(b.image.Config.Env, proxies, dateVariables(b.date), own),

@@ -67,7 +67,7 @@ type Detail struct {
 
 // An Image is what the agent's machine started from.
 type Image struct {
-	Digest  string   `json:"digest,omitempty"` // empty for the host image
+	Digest  string   `json:"digest,omitempty"`   // empty for the host image
 	Workdir string   `json:"workdir,omitempty"`  // the task's, as a real path
 	StandIn []string `json:"stand_in,omitempty"` // for any of the trial's machines; see [image.Image]
 }

@@ -18,8 +18,8 @@ func (h *Host) fill(ctx context.Context, m *machine, env task.Environment, files
 	if madeWorkdir, err = m.makeDir(ctx, m.dir); err != nil {
 		return false, fmt.Errorf("making the working directory: %w", err)
 	}
-	if len(env.Sidecars) == 0 {
-		for _, volume := range env.Volumes { // which may be shared with nobody
+	if !m.hasPeers {
+		for _, volume := range env.Volumes { // shared with nobody, so plain folders
 			if _, err := m.makeDir(ctx, volume.Target); err != nil {
 				return false, fmt.Errorf("making the volume %s: %w", volume.Name, err)
 			}

@@ -15,7 +15,7 @@ func (r *recording) ofStage(stages []*task.Task, wanted int) *recording {
 	hear := func(texts []string) {
 		for _, text := range texts {
 			begun := len(parts[reached].Opening)+len(parts[reached].Turns) > 0
-			if begun && reached+1 < len(stages) && strings.TrimSpace(text) == strings.TrimSpace(stages[reached+1].Instruction) {
+			if begun && reached+1 < len(stages) && gives(text, stages[reached+1].Instruction) {
 				reached++
 			}
 			parts[reached].hear(text)
@@ -28,4 +28,9 @@ func (r *recording) ofStage(stages []*task.Task, wanted int) *recording {
 	}
 	parts[reached].End = r.End
 	return &parts[wanted]
+}
+
+// gives reports whether a message is an instruction, perhaps with paragraphs added.
+func gives(message, instruction string) bool {
+	return strings.HasPrefix(strings.TrimSpace(message)+"\n\n", strings.TrimSpace(instruction)+"\n\n")
 }
