@@ -4,7 +4,6 @@ package check
 import (
 	"context"
 	"encoding/json"
-	"net"
 	"reflect"
 	"time"
 
@@ -69,19 +68,14 @@ type Evidence struct {
 	Changes []task.Change // to Files, since the agent began
 	Blobs   blob.Store    // the content of Files
 
-	States    States
-	Judge     model.Caller // nil if the run has none
-	JudgeDoor Door         // likewise
+	States States
+	Judge  model.Caller // nil if the run has none
 
 	// Sandbox returns a machine with the evidence and the hidden files in place, whose commands
 	// get the task's variables and start in its working directory. The caller closes it.
 	// It is a fresh one each time, unless the task is graded in place.
 	Sandbox func(ctx context.Context) (sandbox.Sandbox, error)
 }
-
-// A Door serves a model's API on a sandbox's listener, for a program that brings its own client.
-// Shut closes the listener, and reports any outage that the program may have taken for a verdict.
-type Door func(ctx context.Context, listener net.Listener) (env []string, shut func() error)
 
 // States is what lives outside the sandbox, as JSON, before the agent acted and after. Either may be missing.
 type States struct {

@@ -63,7 +63,6 @@ func (t *Trial) GradeAltered(ctx context.Context, change Alteration) (Result, er
 func (h *Host) With(sandboxes sandbox.Backend, checks check.Kinds) *Host {
 	return &Host{
 		Sandboxes: sandboxes, Checks: checks,
-		Images: h.Images, JudgeDoor: h.JudgeDoor,
-		Services: h.Services, Blobs: h.Blobs, Env: h.Env, Environ: h.Environ, Secrets: h.Secrets, Judge: h.Judge, User: h.User,
+		Images: h.Images, Services: h.Services, Blobs: h.Blobs, Env: h.Env, Environ: h.Environ, Secrets: h.Secrets, Judge: h.Judge, User: h.User,
 	}
 }

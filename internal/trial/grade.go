@@ -70,7 +70,7 @@ func (h *Host) evidence(spec *task.Task, f *frozen, open func(context.Context) (
 	return &check.Evidence{
 		Task: spec, Answer: f.result.Answer, AnswerCut: f.result.AnswerCut, Stop: f.result.Stop,
 		Steps: f.result.Steps, Elapsed: f.result.Elapsed, Spend: f.result.Spend, Events: f.events[f.stageBegan:],
-		Files: present(f.after), Changes: task.Diff(f.before, f.after), Blobs: h.Blobs, States: f.states, Judge: h.Judge, JudgeDoor: h.JudgeDoor, Sandbox: open,
+		Files: present(f.after), Changes: task.Diff(f.before, f.after), Blobs: h.Blobs, States: f.states, Judge: h.Judge, Sandbox: open,
 	}
 }
 

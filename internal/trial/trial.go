@@ -36,7 +36,6 @@ type Host struct {
 	Secrets   secret.Scrubber
 	Judge     model.Caller // nil if there is none
 	User      model.Caller // who plays counterparts; nil if none does
-	JudgeDoor check.Door   // nil if there is no judge
 
 	answered sync.Map // the models and paths that have worked: a later refusal concerns one request, not the run
 }
