@@ -3,7 +3,6 @@ set -euo pipefail
 base=$(git rev-parse "$1^{commit}") head=$(git rev-parse HEAD)
 most_kib=$((256 * 1024))
 
-# Not the tags of HEAD itself, when that is an image's own commit.
 tags=$(git for-each-ref --merged "$base" --format='create %(refname) %(objectname)' refs/tags)
 find .git -mindepth 1 -maxdepth 1 ! -name objects ! -name shallow ! -name index ! -name info ! -name modules -exec rm -rf {} +
 rm -f .git/info/refs .git/info/grafts
