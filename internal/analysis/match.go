@@ -98,6 +98,13 @@ func gradingWarnings(baseline, candidate Side) (warnings []string) {
 	if baseline.User != candidate.User && baseline.User != "" && candidate.User != "" {
 		warnings = append(warnings, fmt.Sprintf("the runs have different simulated users, %s and %s", baseline.User, candidate.User))
 	}
+	for _, a := range baseline.suites {
+		for _, b := range candidate.suites {
+			if a.Name == b.Name && a.Version != b.Version && a.Version != "" && b.Version != "" {
+				warnings = append(warnings, fmt.Sprintf("the runs have different versions of suite %s, %s and %s", a.Name, a.Version, b.Version))
+			}
+		}
+	}
 	if baseline.regrades(candidate) {
 		warnings = append(warnings, "these runs are the same trials graded twice, so a difference may come from the checks and not the agents")
 	}

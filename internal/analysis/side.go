@@ -19,6 +19,7 @@ type Side struct {
 	RegradeOf  string // the run whose trials these are, if they were graded again
 	Tasks      []TaskResult
 
+	suites     []store.Suite
 	control    bool // the oracle, or the agent that does nothing
 	sequential bool // its run was to stop once decided
 }
@@ -50,7 +51,7 @@ func (s Summary) side(agent int) Side {
 	a, plan := s.Agents[agent], s.Run.Plan
 	side := Side{
 		Run: s.Run.ID, Agent: a.Name, Judge: plan.Judge, User: plan.User, RegradeOf: plan.RegradeOf, Tasks: make([]TaskResult, len(s.Tasks)),
-		control: a.Control(), sequential: plan.Seed != 0,
+		suites: plan.Suites, control: a.Control(), sequential: plan.Seed != 0,
 	}
 	for i, cell := range a.Cells {
 		t := &s.Tasks[i]

@@ -93,6 +93,7 @@ func (a *app) check(ctx context.Context, o checkOptions) (err error) {
 	if err := errors.Join(taskErr, agentErr); err != nil {
 		return err
 	}
+	o.plan.Suites = source.suitesOf(tasks)
 	host, catalog, release, err := a.newHost(o.plan, blob.Folder(scratch))
 	defer release()
 	if err != nil {

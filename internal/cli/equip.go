@@ -11,6 +11,7 @@ import (
 	"github.com/trialbox/trialbox/internal/agent"
 	"github.com/trialbox/trialbox/internal/blob"
 	"github.com/trialbox/trialbox/internal/gateway"
+	"github.com/trialbox/trialbox/internal/image"
 	"github.com/trialbox/trialbox/internal/model"
 	"github.com/trialbox/trialbox/internal/run"
 	"github.com/trialbox/trialbox/internal/secret"
@@ -65,7 +66,10 @@ func (a *app) newHost(plan store.Plan, blobs blob.Store) (_ *trial.Host, _ *mode
 	if err != nil {
 		return nil, nil, func() {}, err
 	}
-	images.Blobs = blobs
+	images.Blobs, images.Packed = blobs, map[string]image.Packed{}
+	for _, s := range plan.Suites {
+		images.Packed[s.Name] = s.Images
+	}
 	sandboxes := a.newSandboxes(plan, images)
 	release = func() {
 		sandboxes.Close()

@@ -20,7 +20,7 @@ import (
 
 // gateOptions are the flags that ask for gates.
 type gateOptions struct {
-	minPassRate, margin share
+	minPassRate, margin shareValue
 	mustPass            []string
 	baseline            string
 	strict              bool
@@ -147,17 +147,17 @@ func runBefore(ctx context.Context, st *store.Store, run store.Run) (store.Run, 
 	return runs[before].Run, nil
 }
 
-// A share is a flag's value from 0 to 1, with how it was written.
-type share struct {
+// A shareValue is a flag's value from 0 to 1, with how it was written.
+type shareValue struct {
 	text  string
 	value float64
 }
 
-func defaultMargin() share {
-	return share{fmt.Sprint(100*analysis.DefaultMargin, "%"), analysis.DefaultMargin}
+func defaultMargin() shareValue {
+	return shareValue{fmt.Sprint(100*analysis.DefaultMargin, "%"), analysis.DefaultMargin}
 }
 
-func (s *share) Set(text string) error {
+func (s *shareValue) Set(text string) error {
 	number, percent := strings.CutSuffix(strings.TrimSpace(text), "%")
 	value, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
 	if percent {
@@ -166,10 +166,10 @@ func (s *share) Set(text string) error {
 	if inRange := value >= 0 && value <= 1; err != nil || !inRange {
 		return errors.New("write a percentage with its sign, such as 80%, or a number from 0 to 1, such as 0.8")
 	}
-	*s = share{text, value}
+	*s = shareValue{text, value}
 	return nil
 }
 
-func (s *share) String() string { return s.text }
+func (s *shareValue) String() string { return s.text }
 
-func (s *share) Type() string { return "rate" }
+func (s *shareValue) Type() string { return "rate" }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/trialbox/trialbox/internal/image"
 	"github.com/trialbox/trialbox/internal/plain"
 	"github.com/trialbox/trialbox/internal/run"
 	"github.com/trialbox/trialbox/internal/sandbox"
@@ -145,6 +146,11 @@ func standIns(ctx context.Context, host *trial.Host, tasks []task.Task) (sentenc
 	onHost := slices.ContainsFunc(tasks, func(t task.Task) bool { return t.Environment.Image == sandbox.HostImage }) && sandboxesOf(host).onDocker(ctx)
 	if onHost {
 		sentences = append(sentences, "on Docker, the host image is "+docker.HostReference)
+	}
+	for _, suite := range slices.Sorted(maps.Keys(host.Images.Packed)) {
+		if slices.ContainsFunc(slices.Collect(maps.Values(host.Images.Packed[suite])), func(i image.PackedImage) bool { return len(i.StandIn) > 0 }) {
+			sentences = append(sentences, fmt.Sprintf("%s was packed with stand-ins for its images, so scores are not those of the tasks' own; trialbox show names each trial's", suite))
+		}
 	}
 	substituted := slices.Sorted(maps.Keys(host.Images.Settings.Substitute))
 	if len(substituted) > 0 && (onHost || slices.ContainsFunc(tasks, func(t task.Task) bool { return t.Environment.HasImage() })) {

@@ -35,7 +35,7 @@ func (a *app) planNew(ctx context.Context, runner *run.Runner, o runOptions) (er
 		}
 		plan.Seed = 1 + rand.Uint64N(maxSeed)
 	}
-	plan.Agents = inputs.Agents
+	plan.Agents, plan.Suites = inputs.Agents, from.suitesOf(inputs.Tasks)
 	runner.Run, runner.Tasks = store.Run{Plan: plan}, inputs.Tasks
 	return nil
 }

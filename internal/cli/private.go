@@ -14,6 +14,7 @@ import (
 
 	"github.com/trialbox/trialbox/internal/blob"
 	"github.com/trialbox/trialbox/internal/secret"
+	"github.com/trialbox/trialbox/internal/share"
 	"github.com/trialbox/trialbox/internal/store"
 	"github.com/trialbox/trialbox/internal/task"
 )
@@ -72,13 +73,14 @@ func (s scrubbedBlobs) Put(ctx context.Context, r io.Reader) (blob.Digest, int64
 
 // privatePaths are what no sandbox may show, even where they lie among the host's programs.
 func (a *app) privatePaths(origin store.Origin) []string {
-	paths := []string{a.storeDir}
+	paths := []string{a.storeDir, a.suiteCache().Dir}
 	if home := a.getenv("HOME"); home != "" {
 		paths = append(paths, home)
 	}
 	for _, name := range origin.Suites {
-		if format, rest, _ := strings.Cut(name, ":"); benchmarks()[format] != nil {
-			name = rest
+		_, name = splitFormat(name)
+		if address, _ := share.Parse(name); address != nil && address.File != "" {
+			name = address.File
 		}
 		if path, ok := (source{Origin: origin}).find(name); ok {
 			paths = append(paths, suiteRoot(path))

@@ -16,6 +16,7 @@ import (
 	"github.com/trialbox/trialbox/internal/plain"
 	"github.com/trialbox/trialbox/internal/report"
 	"github.com/trialbox/trialbox/internal/run"
+	"github.com/trialbox/trialbox/internal/share"
 	"github.com/trialbox/trialbox/internal/store"
 	"github.com/trialbox/trialbox/internal/suite"
 	"github.com/trialbox/trialbox/internal/task"
@@ -123,6 +124,7 @@ func (a *app) planRegrade(ctx context.Context, r *run.Regrader, o regradeOptions
 		}
 		now = append(now, tasks...)
 	}
+	r.Plan.Suites = from.regraded(r.Plan.Suites)
 
 	all, missing := run.Corrections(r.Tasks, now)
 	r.Corrections = map[task.Key]trial.Correction{}
@@ -153,7 +155,7 @@ func namedFrom(dir, name string) string {
 	if format, rest, _ := strings.Cut(name, ":"); benchmarks()[format] != nil {
 		prefix, path = format+":", rest
 	}
-	if here, _ := os.Getwd(); here == dir {
+	if here, _ := os.Getwd(); here == dir || share.IsRemote(path) {
 		return name
 	}
 	if _, err := os.Stat(path); err != nil && slices.Contains(shippedSuites(), name) {

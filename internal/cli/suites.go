@@ -14,8 +14,10 @@ import (
 
 	"github.com/trialbox/trialbox/internal/benchmark"
 	"github.com/trialbox/trialbox/internal/blob"
+	"github.com/trialbox/trialbox/internal/image"
 	"github.com/trialbox/trialbox/internal/run"
 	"github.com/trialbox/trialbox/internal/secret"
+	"github.com/trialbox/trialbox/internal/share"
 	"github.com/trialbox/trialbox/internal/store"
 	"github.com/trialbox/trialbox/internal/suite"
 	"github.com/trialbox/trialbox/internal/task"
@@ -29,10 +31,14 @@ type source struct {
 	loader suite.Loader
 	keys   secret.Scrubber // of the providers
 	warn   func(format string, args ...any)
+
+	cache        share.Cache
+	unpackImages func(ctx context.Context, dir string) (image.Packed, error)
+	suites       *[]store.Suite // those loaded so far
 }
 
 func (a *app) newSource(origin store.Origin, blobs blob.Store) source {
-	s := source{Origin: origin, loader: newLoader(blobs)}
+	s := source{Origin: origin, loader: newLoader(blobs), cache: a.suiteCache(), unpackImages: a.unpackImages, suites: new([]store.Suite)}
 	s.warn = func(format string, args ...any) { a.say("warning: "+format, args...) }
 	s.loader.ImportImage = a.importImage
 	s.loader.Match, s.loader.Seed = origin.Match, origin.Seed
@@ -77,7 +83,32 @@ func (s source) tasks(ctx context.Context) ([]task.Task, error) {
 	return suite.Select(all, s.Tasks, s.Tags)
 }
 
-func (s source) suite(ctx context.Context, name string) ([]task.Task, error) {
+func (s source) suite(ctx context.Context, name string) (tasks []task.Task, err error) {
+	about, from := map[string]suite.About{}, store.Suite{Source: name}
+	s.loader.Found = func(found suite.About) { about[found.Name] = found }
+	format, place := splitFormat(name)
+	shared, err := s.fetch(ctx, place)
+	switch {
+	case err != nil:
+	case shared == nil:
+		tasks, err = s.local(ctx, name)
+	case format != "":
+		tasks, err = s.local(ctx, format+":"+shared.Path)
+	default:
+		tasks, err = s.loader.LoadWithin(ctx, shared.Root, shared.Path, name)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if from.Shared = shared != nil; from.Shared {
+		if from.Images, err = s.unpackImages(ctx, shared.Images); err != nil {
+			return nil, fmt.Errorf("the images in %s: %w", name, err)
+		}
+	}
+	return tasks, s.record(tasks, about, from)
+}
+
+func (s source) local(ctx context.Context, name string) ([]task.Task, error) {
 	if path, ok := s.find(name); ok {
 		return s.loader.Load(ctx, path)
 	}

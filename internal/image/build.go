@@ -2,14 +2,12 @@ package image
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
 	"sync"
 	"time"
 
-	"github.com/trialbox/trialbox/internal/blob"
 	"github.com/trialbox/trialbox/internal/image/dockerfile"
 	"github.com/trialbox/trialbox/internal/sandbox/oci"
 	"github.com/trialbox/trialbox/internal/task"
@@ -19,13 +17,10 @@ import (
 type buildKey string
 
 func (p *Provider) build(ctx context.Context, label string, spec task.Build) (Image, error) {
-	inputs := spec
-	inputs.Time = 0
-	data, err := json.Marshal(inputs)
+	key, err := keyOf(spec)
 	if err != nil {
 		return Image{}, err
 	}
-	key := "build " + string(blob.Sum(data))
 	return p.images.do(ctx, buildKey(key), func(ctx context.Context) (Image, error) {
 		image, err := p.findOrBuild(ctx, oci.Name{Key: key, Label: label, Source: Built}, spec)
 		if err != nil {

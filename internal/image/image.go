@@ -49,6 +49,8 @@ type Provider struct {
 	// or an error that matches [io/fs.ErrNotExist].
 	Engine func(ctx context.Context, reference string) (io.ReadCloser, error)
 
+	Packed map[string]Packed // by suite
+
 	Say func(format string, args ...any) // takes a line of progress; it may be nil
 
 	images memo

@@ -6,8 +6,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"slices"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/trialbox/trialbox/internal/analysis"
@@ -82,6 +82,8 @@ type runDoc struct {
 	Agents   []agentDoc `json:"agents"`
 	Tasks    []taskDoc  `json:"tasks"`
 
+	SuiteDetails []suiteDoc `json:"suite_details,omitempty"`
+
 	Judge *accountDoc `json:"judge"`
 	User  *accountDoc `json:"user"`
 	analysis.Verdicts
@@ -114,7 +116,7 @@ func newAccountDoc(model string, spend trajectory.Spend) *accountDoc {
 
 func newRunDoc(s analysis.Summary) runDoc {
 	doc := runDoc{
-		Format: jsonFormat, Run: s.Run.ID, Created: s.Run.Created, Version: s.Run.Plan.Version, Suites: suites(s),
+		Format: jsonFormat, Run: s.Run.ID, Created: s.Run.Created, Version: s.Run.Plan.Version, Suites: suites(s), SuiteDetails: suiteDocs(s.Run.Plan),
 		Attempts: s.Run.Plan.MostAttempts(), LeftOut: list(slices.Concat(s.Run.Plan.LeftOut, s.Run.Plan.Unsupported)), Halt: nullIfEmpty(s.Run.Halt), Warnings: s.Warnings, Agents: []agentDoc{},
 	}
 	doc.Verdicts, doc.Failures, doc.Recovery, doc.Decision, doc.Gates = s.Verdicts, s.Failures, s.Recovery, s.Decision, list(s.Gates)

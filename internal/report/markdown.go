@@ -18,6 +18,8 @@ import (
 func Markdown(w io.Writer, s analysis.Summary) error {
 	var c comment
 	c.block("## Trialbox: " + headline(s))
+	described := editions(s.Run.Plan, code)
+	c.list(len(described), func(i int) string { return described[i] })
 	c.gates(s.Gates)
 	c.verdicts(s)
 	c.results(s.Agents)

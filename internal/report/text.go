@@ -23,6 +23,9 @@ const inJSON = "in `trialbox report --format json`"
 func Text(w io.Writer, s analysis.Summary) error {
 	var p page
 	p.line(bold("Run "+s.Run.ID) + "  " + shorten(name(strings.Join(suites(s), ", ")), 40) + "  " + dim(Size(s.Run.Plan, len(s.Tasks))))
+	for _, edition := range editions(s.Run.Plan, name) {
+		p.line(dim(edition))
+	}
 	if s.Passed < s.Planned && len(s.Trials) > 0 {
 		p.grid(s)
 		p.trials(s, "Failed", trial.Failed, 10)

@@ -3,6 +3,7 @@ package store
 import (
 	"time"
 
+	"github.com/trialbox/trialbox/internal/image"
 	"github.com/trialbox/trialbox/internal/task"
 )
 
@@ -44,7 +45,18 @@ type Plan struct {
 
 	Unsupported []string `json:"unsupported,omitempty"` // likewise, of those for which the machine lacked a sandbox or a program
 
-	Origin Origin `json:"origin"`
+	Origin Origin  `json:"origin"`
+	Suites []Suite `json:"suites,omitempty"`
+}
+
+// A Suite is what a run knows of one besides its tasks.
+type Suite struct {
+	Name    string       `json:"name"`
+	Version string       `json:"version,omitempty"`
+	License string       `json:"license,omitempty"`
+	Source  string       `json:"source"`           // as the user named it
+	Shared  bool         `json:"shared,omitempty"` // it came from a repository or an archive
+	Images  image.Packed `json:"images,omitempty"`
 }
 
 // AttemptsOf returns how many trials an agent has at a task.

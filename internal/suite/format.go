@@ -73,6 +73,9 @@ type twinFields struct {
 type suiteFields struct {
 	Name        string           `json:"name,omitempty" jsonschema:"The suite's name. The default is its folder's."`
 	Description string           `json:"description,omitempty" jsonschema:"What the suite is for, for readers of this file."`
+	Version     string           `json:"version,omitempty" jsonschema:"The suite's version, such as 2 or 1.4.0. Runs record it, and compare warns across versions."`
+	License     string           `json:"license,omitempty" jsonschema:"The terms on which others may use it, such as Apache-2.0."`
+	Licence     string           `json:"licence,omitempty" jsonschema:"Another spelling of license."`
 	Defaults    *yamlfile.Node   `json:"defaults,omitempty" jsonschema:"Task fields for every task. A task's own tags, environment and limits merge with these key by key; its other fields replace these."`
 	Tasks       []*yamlfile.Node `json:"tasks,omitempty" jsonschema:"Tasks that need no folder of their own."`
 	Sheet       []*yamlfile.Node `json:"sheet,omitempty" jsonschema:"A spreadsheet whose rows are tasks, or a list of them."`

@@ -30,6 +30,8 @@ type Loader struct {
 	// ImportImage stores the image in an archive that a task names. Without it, such a task is refused.
 	ImportImage func(ctx context.Context, fsys fs.FS, name string) (digest string, err error)
 
+	Found func(About) // if set, is told of each suite.yaml that is read
+
 	// Match is how a spreadsheet's expected answers are matched where no file says. It may be empty.
 	Match string
 
@@ -56,13 +58,7 @@ func (l Loader) Load(ctx context.Context, given string) ([]task.Task, error) {
 	}
 	name := path.Clean(filepath.ToSlash(strings.TrimPrefix(absolute, root)))
 	tasks, err := l.load(ctx, os.DirFS(root), name, show)
-	for i := range tasks {
-		for n := range len(tasks[i].Variants) + 1 {
-			if t := tasks[i].Attempt(n + 1); t.Dir != "" {
-				t.Dir = filepath.Join(root, filepath.FromSlash(t.Dir))
-			}
-		}
-	}
+	placeOnDisk(tasks, root)
 	return tasks, err
 }
 
@@ -77,7 +73,7 @@ func (l Loader) load(ctx context.Context, fsys fs.FS, name string, show func(str
 	r.seed, r.attempts = l.Seed, min(l.Attempts, maxVariants)
 	r.match, _ = matchNamed(l.Match)
 	r.checks = newCheckReader(l.Checks, r.format)
-	r.images = map[string]*imageFile{}
+	r.images, r.found = map[string]*imageFile{}, l.Found
 	r.importImage = func(name string) (string, error) {
 		if l.ImportImage == nil {
 			return "", errors.New("an archive cannot be loaded here; name the image by its reference")

@@ -77,6 +77,12 @@ func (r *reader) readSuite(f folder) *suite {
 	fields := suiteFields{Name: path.Base(f.name)}
 	root := r.readYAML(name)
 	ok := root != nil && r.format.Decode(root, "a suite", &fields)
+	if fields.License != "" && fields.Licence != "" {
+		root.Find("licence").Refuse("licence is another spelling of license; keep one of the two")
+	}
+	if r.found != nil {
+		r.found(About{fields.Name, fields.Version, cmp.Or(fields.License, fields.Licence)})
+	}
 	s := &suite{name: fields.Name, folder: f.name, inline: fields.Tasks, broken: !ok}
 	if fields.Defaults != nil {
 		s.defaults.own = fields.Defaults

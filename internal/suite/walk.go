@@ -27,6 +27,7 @@ type reader struct {
 	attempts int
 	language values.Language
 
+	found       func(About)
 	importImage func(name string) (digest string, err error)
 	images      map[string]*imageFile // by name
 

@@ -45,11 +45,11 @@ type blueprint struct {
 	record      func(trajectory.Event)
 }
 
-func (h *Host) imageOf(ctx context.Context, env task.Environment) (image.Image, error) {
+func (h *Host) imageOf(ctx context.Context, suite string, env task.Environment) (image.Image, error) {
 	if !env.HasImage() {
 		return image.Image{Digest: sandbox.HostImage}, nil
 	}
-	return h.Images.Get(ctx, env)
+	return h.Images.GetFor(ctx, suite, env)
 }
 
 func workdirOf(env task.Environment, img image.Image) string {

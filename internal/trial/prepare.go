@@ -53,7 +53,7 @@ func (t *Trial) prepare(ctx context.Context) error {
 // findImages returns the image of the agent's machine, and resolves the task's working directory by it.
 // It gets the graders' too, so that one which cannot be had costs no agent's work.
 func (t *Trial) findImages(ctx context.Context) (image.Image, error) {
-	img, err := t.host.imageOf(ctx, t.Task.Environment)
+	img, err := t.host.imageOf(ctx, t.Task.Suite, t.Task.Environment)
 	if err != nil {
 		return img, err
 	}
@@ -64,7 +64,7 @@ func (t *Trial) findImages(ctx context.Context) (image.Image, error) {
 	t.image.noteStandIns(img)
 	for _, stage := range t.stages {
 		if stage.Grader != nil {
-			grader, err := t.host.imageOf(ctx, *stage.Grader)
+			grader, err := t.host.imageOf(ctx, t.Task.Suite, *stage.Grader)
 			if err != nil {
 				return img, fmt.Errorf("the grader's image: %w", err)
 			}

@@ -48,7 +48,7 @@ func sealedBlueprint(spec *task.Task, env task.Environment, img image.Image) blu
 // startCopy starts the very image that the agent had, as setup left it.
 func (h *Host) startCopy(ctx context.Context, spec *task.Task, f *frozen) (*machine, error) {
 	used := f.result.Image.Digest
-	img, err := h.imageOf(ctx, task.Environment{Image: cmp.Or(used, sandbox.HostImage)})
+	img, err := h.imageOf(ctx, spec.Suite, task.Environment{Image: cmp.Or(used, sandbox.HostImage)})
 	if err != nil {
 		return nil, fmt.Errorf("the image that the trial ran on: %w", err)
 	}
@@ -66,7 +66,7 @@ func (h *Host) startCopy(ctx context.Context, spec *task.Task, f *frozen) (*mach
 // startGrader starts and sets up the task's own machine for checks.
 func (h *Host) startGrader(ctx context.Context, spec *task.Task, _ *frozen) (*machine, error) {
 	env := *spec.Grader
-	img, err := h.imageOf(ctx, env)
+	img, err := h.imageOf(ctx, spec.Suite, env)
 	if err != nil {
 		return nil, err
 	}

@@ -67,7 +67,7 @@ func (t *Trial) startSidecars(ctx context.Context, late bool) error {
 
 func (t *Trial) startSidecar(ctx context.Context, sidecar task.Sidecar) error {
 	env, limit := sidecar.Environment, t.Task.Limits.SetupTime
-	img, err := t.host.imageOf(ctx, env)
+	img, err := t.host.imageOf(ctx, t.Task.Suite, env)
 	if err != nil {
 		return err
 	}

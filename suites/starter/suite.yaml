@@ -1,3 +1,5 @@
+version: 1
+license: Apache-2.0
 description: >
   Twelve small office and programming tasks, three of them in Chinese. Four use services alone and run on any
   machine; eight need a sandbox with bash and coreutils.
