@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/moby/moby/api/types/container"
 	"github.com/moby/moby/client"
 
 	"github.com/trialbox/trialbox/internal/sandbox"
@@ -52,9 +53,9 @@ func (s *box) Changes(ctx context.Context, visit sandbox.FileFunc) error {
 		}
 		return cmp.Or(context.Cause(ctx), fmt.Errorf("list the container's changes: %w", err))
 	}
-	request := link.Request{Op: link.Changes}
+	request := link.Request{Op: link.Changes, Changed: map[string]bool{}}
 	for _, change := range diff.Changes {
-		request.Changed = append(request.Changed, change.Path)
+		request.Changed[change.Path] = change.Kind == container.ChangeDelete
 	}
 	return s.visit(ctx, request, visit)
 }

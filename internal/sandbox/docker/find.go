@@ -101,11 +101,12 @@ func existing(name string) string {
 
 func (e endpoint) client() (*client.Client, error) {
 	ssh, err := connhelper.GetConnectionHelper(e.host)
-	if err != nil {
+	switch {
+	case err != nil:
 		return nil, err
-	} else if ssh != nil {
+	case ssh != nil:
 		return client.New(client.WithHost(ssh.Host), client.WithDialContext(ssh.Dialer))
-	} else if e.certs == "" {
+	case e.certs == "":
 		return client.New(client.WithHost(e.host))
 	}
 	secure, err := tlsconfig.Client(tlsconfig.Options{

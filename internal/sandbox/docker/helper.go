@@ -10,6 +10,8 @@ import (
 	"runtime"
 	"runtime/debug"
 	"strings"
+
+	_ "github.com/moby/sys/mountinfo" // so that the module cache has all that the helper needs, on any system
 )
 
 func helperName(arch string) string { return "trialbox-helper-linux-" + arch }

@@ -32,8 +32,9 @@ func (b *Backend) join(e *engine, p *plan, peers sandbox.Peers) error {
 	p.leave = func() error { return g.leave(e, name) }
 	p.HostConfig.NetworkMode = container.NetworkMode(name)
 	p.HostConfig.ExtraHosts = nil // the host name is to have the address at which peers reach it
-	// Older engines pass the names that they do not know to the host's resolver, even from an internal network.
-	p.HostConfig.DNS = []netip.Addr{netip.AddrFrom4([4]byte{127, 0, 0, 1})}
+	if !e.podman {                // older Dockers pass unknown names to the host's resolver, even from an internal network
+		p.HostConfig.DNS = []netip.Addr{netip.AddrFrom4([4]byte{127, 0, 0, 1})}
+	}
 	p.NetworkingConfig = &network.NetworkingConfig{EndpointsConfig: map[string]*network.EndpointSettings{name: {Aliases: peers.Names}}}
 	var volumes []string
 	for _, volume := range peers.Volumes {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -40,7 +41,7 @@ func (t *tree) begin(volumes, copies []string) error {
 	if err != nil {
 		return err
 	}
-	added := append(copies, "/.dockerenv")
+	added := append([]string{"/.dockerenv"}, copies...)
 	if target, _ := os.Readlink("/etc/mtab"); target == "/proc/mounts" {
 		added = append(added, "/etc/mtab")
 	}
@@ -83,22 +84,25 @@ func (t *tree) foreignMounts(except []string) (map[string]bool, error) {
 
 // changes visits what differs from the image, with its parents. Only the engine knows what was removed or moved,
 // but it misses a file whose size and time were kept, so the time of each inode's last change is read as well.
-func (t *tree) changes(byEngine []string, visit files.Func) error {
+func (t *tree) changes(byEngine map[string]bool, visit files.Func) error {
 	foreign, err := t.foreignMounts(nil)
 	if err != nil {
 		return err
 	}
-	listed, removed := sortOut(byEngine)
+	listed, removed := sortOut(slices.Sorted(maps.Keys(byEngine)))
 	var parents []string // of the current file, and not yet visited
 	return t.descend("/", foreign, func(name string, info fs.FileInfo) error {
 		parents = slices.DeleteFunc(parents, func(dir string) bool { return !strings.HasPrefix(name, dir+"/") })
 		if t.differs(name, info, listed[name]) || name != "/" && len(removed[name]) > 0 {
-			for _, dir := range parents {
-				if err := reread(dir, visit); err != nil {
+			if err := reread(parents, visit); err != nil {
+				return err
+			}
+			parents = nil
+			if byEngine[name] { // removed, and yet there: so Podman tells of a directory that was made anew
+				if err := visit(files.File{Path: name, Removed: true}, nil); err != nil {
 					return err
 				}
 			}
-			parents = nil
 			if err := read(name, name, info, visit); err != nil || !info.IsDir() {
 				return err
 			}
@@ -117,7 +121,6 @@ func (t *tree) changes(byEngine []string, visit files.Func) error {
 // sortOut returns the paths that exist, and under each directory those that do not.
 func sortOut(paths []string) (exist map[string]bool, removed map[string][]string) {
 	exist, removed = map[string]bool{}, map[string][]string{}
-	slices.Sort(paths)
 	for _, name := range paths {
 		if _, err := os.Lstat(name); !isGone(err) {
 			exist[name] = true
@@ -140,10 +143,15 @@ func (t *tree) differs(name string, info fs.FileInfo, listed bool) bool {
 	return listed || now.changed >= t.began
 }
 
-func reread(name string, visit files.Func) error {
-	info, err := os.Lstat(name)
-	if err != nil {
-		return pathError(name, err)
+func reread(names []string, visit files.Func) error {
+	for _, name := range names {
+		info, err := os.Lstat(name)
+		if err != nil {
+			return pathError(name, err)
+		}
+		if err := read(name, name, info, visit); err != nil {
+			return err
+		}
 	}
-	return read(name, name, info, visit)
+	return nil
 }

@@ -50,12 +50,12 @@ const (
 type Request struct {
 	Op      Op
 	Command Command
-	Path    string   // to walk
-	Address string   // to listen on or dial
-	Stream  uint32   // of the listener to accept from, or the connection to reset
-	Changed []string // as the engine sees it, removals included
-	Volumes []string // for Begin, the mounts that Walk enters
-	Copies  []string // for Begin, the files that stand for mounts
+	Path    string          // to walk
+	Address string          // to listen on or dial
+	Stream  uint32          // of the listener to accept from, or the connection to reset
+	Changed map[string]bool // as the engine sees it; true for what was removed
+	Volumes []string        // for Begin, the mounts that Walk enters
+	Copies  []string        // for Begin, the files that stand for mounts
 }
 
 // A Command is a sandbox.Command without its streams.
