@@ -96,7 +96,7 @@ func (w *warner) uneven() {
 		w.warn("%s", sentence)
 	}
 	if left := w.Run.Plan.Unsupported; len(left) > 0 {
-		w.warn("%s: left out of the run, as the machine lacked a sandbox or a program", someTasks(left))
+		w.warn("%s: left out of the run, for want of a sandbox, a program or hardware", someTasks(left))
 	}
 	if left := w.Run.Plan.LeftOut; len(left) > 0 {
 		w.warn("%s: left out of the run, with no recording; the results cover %d of the %d tasks chosen",

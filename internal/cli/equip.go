@@ -154,7 +154,7 @@ func fitAll(actor agent.Agent, tasks []task.Task, sandboxed map[task.Key]bool) (
 	var unfit []string
 	for _, spec := range tasks {
 		fitted, fitErr := actor.Fit(spec)
-		if fitErr != nil {
+		if fitErr != nil && spec.Unsupported == "" { // which is the graver reason, and is given later
 			unfit, err = append(unfit, spec.ID), fitErr
 		}
 		sandboxed[spec.Key] = sandboxed[spec.Key] || fitted.Environment.HasSandbox()

@@ -154,7 +154,7 @@ func standIns(ctx context.Context, host *trial.Host, tasks []task.Task) (sentenc
 	}
 	substituted := slices.Sorted(maps.Keys(host.Images.Settings.Substitute))
 	if len(substituted) > 0 && (onHost || slices.ContainsFunc(tasks, func(t task.Task) bool { return t.Environment.HasImage() })) {
-		sentences = append(sentences, fmt.Sprintf("other images stand in for %s, so scores are not those of the tasks' own; trialbox show names each trial's", someOf(substituted)))
+		sentences = append(sentences, fmt.Sprintf("images that match %s have stand-ins, so scores are not those of the tasks' own; trialbox show names each trial's", someOf(substituted)))
 	}
 	return sentences
 }

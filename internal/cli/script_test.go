@@ -15,6 +15,7 @@ import (
 
 	"github.com/trialbox/trialbox/internal/cli"
 	"github.com/trialbox/trialbox/internal/sandbox/native"
+	"github.com/trialbox/trialbox/internal/sandbox/oci/ocitest"
 )
 
 const testPrefix = "TRIALBOX_TEST_"
@@ -36,6 +37,7 @@ func TestScripts(t *testing.T) {
 		RequireExplicitExec: true,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exits, "json": jsonIs, "capture": capture, "nowhere": nowhere, "model": serveModel,
+			"standin": func(ts *testscript.TestScript, _ bool, _ []string) { standIn(t, ts) },
 		},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("DOCKER_HOST", "unix://"+filepath.Join(env.WorkDir, "no-engine")) // a script names any that it uses
@@ -53,6 +55,18 @@ func TestScripts(t *testing.T) {
 			return os.Getenv(testPrefix+strings.ToUpper(name)) != "", nil
 		},
 	})
+}
+
+// standin has the tests' base image, which is unpacked once for all of them, stand in for every image.
+func standIn(t *testing.T, ts *testscript.TestScript) {
+	store, digest := ocitest.Base(t)
+	for _, name := range []string{"GOCACHE", "GOMODCACHE"} { // with which Docker's helper is built
+		value, err := exec.Command("go", "env", name).Output()
+		ts.Check(err)
+		ts.Setenv(name, strings.TrimSpace(string(value)))
+	}
+	ts.Setenv("TRIALBOX_CACHE", filepath.Dir(store.Dir))
+	ts.Check(os.WriteFile(ts.MkAbs("trialbox.yaml"), []byte(`images: {substitute: {"*": "`+digest+`"}}`), 0o666))
 }
 
 // exits STATUS COMMAND... is exec for one exit status.

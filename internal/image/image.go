@@ -137,6 +137,8 @@ func (p *Provider) resolve(ctx context.Context, written string, again bool) (Ima
 	switch other, replaced := p.Settings.substitute(reference); {
 	case !replaced:
 		digest, err = p.fetch(ctx, reference, again)
+	case IsDigest(other):
+		standIn, digest = []string{fmt.Sprintf("The image %s stood in for %s.", other, written)}, other
 	case IsPath(other):
 		standIn = []string{fmt.Sprintf("The image in %s stood in for %s.", filepath.Base(other), written)}
 		digest, err = p.importPath(ctx, other)

@@ -21,7 +21,7 @@ import (
 type Settings struct {
 	Mirror     string            `json:"mirror,omitempty" jsonschema:"A registry to ask in place of every other: HOST, or HOST/PREFIX."`
 	Mirrors    map[string]string `json:"mirrors,omitempty" jsonschema:"The same, by the registry that it replaces, such as docker.io. These come before mirror."`
-	Substitute map[string]string `json:"substitute,omitempty" jsonschema:"By a reference, in which * stands for any text, the image to use instead: a reference, or the path of an archive. Reports name each stand-in."`
+	Substitute map[string]string `json:"substitute,omitempty" jsonschema:"By a reference, in which * stands for any text, the image to use instead: a reference, the path of an archive, or the digest of a stored image. Reports name each stand-in."`
 	Platform   string            `json:"platform,omitempty" jsonschema:"The platform to pull, such as linux/amd64. The default is this machine's processor."`
 }
 

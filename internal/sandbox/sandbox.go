@@ -30,6 +30,9 @@ type Backend interface {
 // HostImage is this machine's programs, copy-on-write, with none of its data.
 const HostImage = "host"
 
+// HostWorkspace is an empty folder that a sandbox on [HostImage] has.
+const HostWorkspace = "/workspace"
+
 // A Spec describes a sandbox. It has no network beyond its own loopback.
 type Spec struct {
 	Image     string // [HostImage], or the digest of an image in the backend's store, whose configuration is not read

@@ -55,7 +55,7 @@ func validPattern(pattern string) error {
 }
 
 func validSubstitute(other string) error {
-	if image.IsPath(other) {
+	if image.IsPath(other) || image.IsDigest(other) {
 		return nil
 	}
 	return validRegistryImage(other)

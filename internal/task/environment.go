@@ -4,12 +4,15 @@ import "github.com/trialbox/trialbox/internal/sandbox"
 
 // Places and names that task files rely on.
 const (
-	Workspace = "/workspace"
+	Workspace = sandbox.HostWorkspace
 	HiddenDir = "/hidden"
 	NoImage   = "none"
 
 	// ImageWorkdir, as an environment's Workdir, stands for the image's own.
 	ImageWorkdir = "$WORKDIR"
+
+	// ImageUser, as the user of a check's command, stands for the image's own.
+	ImageUser = "$USER"
 )
 
 // A Shell says how long the bash tool's shell lives.

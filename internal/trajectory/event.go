@@ -75,6 +75,7 @@ const (
 	Refusal    NoteKind = "refusal"    // the gateway would not forward a request
 	Guidance   NoteKind = "guidance"   // a built-in agent told its model this, in the user's name
 	Compaction NoteKind = "compaction" // this text took the place of the conversation so far
+	NewStage   NoteKind = "stage"      // a later stage, of this name, begins with the next message
 )
 
 // A Log is what an agent's program wrote to standard error.

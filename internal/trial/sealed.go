@@ -131,18 +131,27 @@ func sealedEvidence(spec *task.Task, after task.Files) (files task.Files) {
 }
 
 // exportedEvidence is all that a task's own grader gets of the agent's.
+// Its image may hold the answers anywhere, so a link may lead only to what was exported, or to a program.
 func exportedEvidence(spec *task.Task, after task.Files) task.Files {
 	exports := exportsOf(spec)
-	return slices.DeleteFunc(slices.Clone(after), func(file task.File) bool {
+	files := slices.DeleteFunc(slices.Clone(after), func(file task.File) bool {
 		return file.Removed || within(file.Path, task.HiddenDir) || !isExported(exports, file.Path)
 	})
+	for i, file := range files {
+		if target := targetOf(file.File); file.Link != "" && !isExported(exports, target) && !inAny([]string{"/usr", "/bin", "/sbin", "/lib", "/dev/null"}, target) {
+			files[i].Link = brokenLink
+		}
+	}
+	return files
 }
+
+const brokenLink = "/this link could have led to a hidden file"
 
 // withoutLeaks breaks, in place, any link that could lead to a hidden file.
 func withoutLeaks(files task.Files) task.Files {
 	for i, file := range files {
 		if file.Link != "" && mayLeadToHidden(file.File) {
-			files[i].Link = "/this link could have led to a hidden file"
+			files[i].Link = brokenLink
 		}
 	}
 	return files
@@ -158,9 +167,13 @@ func mayLeadToHidden(link sandbox.File) bool {
 	if descent != ".." && slices.Contains(strings.Split(descent, "/"), "..") {
 		return true
 	}
-	target := path.Clean(link.Link)
-	if !path.IsAbs(target) {
-		target = path.Join(path.Dir(link.Path), target)
-	}
+	target := targetOf(link)
 	return target == "/" || target != "/dev/null" && inAny([]string{task.HiddenDir, "/proc", "/dev"}, target)
+}
+
+func targetOf(link sandbox.File) string {
+	if path.IsAbs(link.Link) {
+		return path.Clean(link.Link)
+	}
+	return path.Join(path.Dir(link.Path), link.Link)
 }

@@ -54,6 +54,9 @@ func (m *machine) runCommand(ctx context.Context, command task.Command, limit ta
 		return err
 	}
 	cmd := sandbox.Command{Script: command.Shell, User: cmp.Or(command.User, on.image.Config.User)}
+	if on != m { // which may have no bash
+		cmd.Script, cmd.Argv = "", []string{"sh", "-c", command.Shell}
+	}
 	return runSetup(ctx, on, cmd, cmp.Or(command.Time, limit))
 }
 

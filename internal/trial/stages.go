@@ -14,9 +14,6 @@ import (
 	"github.com/trialbox/trialbox/internal/trajectory"
 )
 
-// stageNote comes before the instruction of each later stage, and holds its name.
-const stageNote trajectory.NoteKind = "stage"
-
 // A mark is how far a trial had got when a stage began.
 type mark struct {
 	events, steps   int

@@ -173,7 +173,7 @@ func (t *Trial) begin(failure *trajectory.End) {
 	t.lastHeard = t.Task.Instruction
 	t.clock.start(time.Duration(t.Task.Limits.Time), t.lookAtClock)
 	if t.stage > 0 {
-		t.record(trajectory.Event{Note: &trajectory.Note{Kind: stageNote, Text: t.Task.Stage.Name}})
+		t.record(trajectory.Event{Note: &trajectory.Note{Kind: trajectory.NewStage, Text: t.Task.Stage.Name}})
 	}
 	t.record(trajectory.Event{Message: &trajectory.Message{Role: trajectory.User, Text: t.Task.Instruction}})
 	if failure != nil {

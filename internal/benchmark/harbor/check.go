@@ -1,6 +1,7 @@
 package harbor
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -80,7 +81,7 @@ func (v verifier) run(ctx context.Context, evidence *check.Evidence, box sandbox
 	if err := v.install(ctx, evidence, box); err != nil {
 		return nil, nil, fmt.Errorf("copying the tests: %w", err)
 	}
-	ran, err := evidence.Run(ctx, box, sandbox.Command{Script: "exec >" + path.Join(verifierLogs, outputFile) + " 2>&1\n" + v.Script, User: v.User})
+	ran, err := evidence.Run(ctx, box, sandbox.Command{Script: "exec >" + path.Join(verifierLogs, outputFile) + " 2>&1\n" + v.Script, User: cmp.Or(v.User, task.ImageUser)})
 	if err != nil {
 		return nil, nil, err
 	}
