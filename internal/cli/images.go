@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"text/tabwriter"
 
 	"github.com/dustin/go-humanize"
@@ -21,10 +21,7 @@ import (
 	"github.com/trialbox/trialbox/internal/suite"
 )
 
-const (
-	shortDigest  = len("sha256:") + 12 // how much of one a table shows
-	builderCache = "builds"            // package dockerfile's folder in the store
-)
+const shortDigest = len("sha256:") + 12 // how much of one a table shows
 
 // imageProvider returns a provider with the user's store and settings, which the caller closes.
 // It can build once the caller has set Sandboxes and Blobs.
@@ -109,10 +106,13 @@ type imageRow struct {
 	Bytes  int64  `json:"bytes"`
 }
 
+// isCachedLayer reports whether a name is only the builder's note of one step.
+func isCachedLayer(name oci.Name) bool { return name.Source == "" }
+
 func imageRows(store *oci.Store) ([]imageRow, error) {
 	names, err := store.Names()
 	rows := []imageRow{}
-	for _, name := range names {
+	for _, name := range slices.DeleteFunc(names, isCachedLayer) {
 		stored, err := store.Get(name.Digest)
 		if err != nil {
 			return nil, err
@@ -175,11 +175,11 @@ func (a *app) loadImages(ctx context.Context, images *image.Provider, files []st
 }
 
 func (a *app) pruneImages(ctx context.Context, store *oci.Store, all bool) error {
-	keep := func(name oci.Name) bool { return !all && name.Source != image.Built }
+	keep := func(name oci.Name) bool { return !all && name.Source != image.Built && !isCachedLayer(name) }
 	freed, err := store.Prune(keep, func(kept []string) error {
 		backend := native.New(native.Options{Images: store})
 		defer backend.Close()
-		return errors.Join(backend.Prune(ctx, kept), os.RemoveAll(filepath.Join(store.Dir, builderCache)))
+		return backend.Prune(ctx, kept)
 	})
 	if err != nil {
 		return err

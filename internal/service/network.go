@@ -54,7 +54,7 @@ func (n *network) expose(ctx context.Context, box sandbox.Sandbox) (env []string
 	requests.Go(func() error { return n.nameHosts(ctx, box) })
 	for i, e := range n.endpoints {
 		requests.Go(func() (err error) {
-			if listeners[i], err = box.Listen(ctx, netip.AddrPortFrom(n.addressOf(e.Host), uint16(e.Port))); err != nil { //nolint:gosec // a port fits
+			if listeners[i], err = box.Listen(ctx, netip.AddrPortFrom(n.addressOf(e.Host), uint16(e.Port))); err != nil {
 				return fmt.Errorf("opening port %d of %s: %w", e.Port, e.Host, err)
 			}
 			return nil

@@ -36,7 +36,7 @@ type signature struct {
 }
 
 // signatures remembers each type's, as every trial makes its tools anew.
-var signatures sync.Map //nolint:gochecknoglobals // a memo of a pure function
+var signatures sync.Map
 
 func signatureOf[A any]() signature {
 	if known, ok := signatures.Load(reflect.TypeFor[A]()); ok {

@@ -10,7 +10,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"slices"
 	"strings"
@@ -109,15 +108,8 @@ func (b *Backend) start(ctx context.Context, spec sandbox.Spec) (*box, error) {
 			return nil, fmt.Errorf("join the sandbox to its peers: %w", err)
 		}
 	}
-	s, err := b.launch(ctx, e, p)
-	if err != nil || spec.Image != sandbox.HostImage {
-		return s, err
-	}
-	workspace := sandbox.File{Path: sandbox.HostWorkspace, Mode: fs.ModeDir | 0o755}
-	if err := s.Put(ctx, func(emit sandbox.FileFunc) error { return emit(workspace, nil) }); err != nil {
-		return nil, errors.Join(err, s.Close())
-	}
-	return s, nil
+	p.workspace = spec.Image == sandbox.HostImage
+	return b.launch(ctx, e, p)
 }
 
 // Close implements [sandbox.Backend].

@@ -169,6 +169,10 @@ func TestAnImageIsLoadedOnceWithoutItsVolumes(t *testing.T) {
 		if diff := cmp.Diff([]string{"/data", "/data/new"}, changedPaths(t, s)); diff != "" || err != nil {
 			t.Errorf("%v (-want +got):\n%s", err, diff)
 		}
+		found := errors.New("found")
+		if err := s.Walk(ctx, sandbox.HostWorkspace, func(sandbox.File, io.Reader) error { return found }); !errors.Is(err, found) {
+			t.Errorf("looking for the workspace: got %v", err)
+		}
 		reference, _ = backend.images.known(sandbox.HostImage)
 		if err := backend.Close(); err != nil {
 			t.Error(err)

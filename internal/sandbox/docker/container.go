@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"slices"
 	"strings"
 	"sync"
@@ -23,17 +24,18 @@ import (
 // A plan is a container to be made.
 type plan struct {
 	client.ContainerCreateOptions
-	enforced []sandbox.Resource
-	mounts   []string        // the targets of folders
-	files    []sandbox.Mount // to copy in
-	volumes  []string        // the targets of peers' volumes
-	leave    func() error    // undoes joining the peers
+	enforced  []sandbox.Resource
+	mounts    []string        // the targets of folders
+	files     []sandbox.Mount // to copy in
+	volumes   []string        // the targets of peers' volumes
+	workspace bool            // [sandbox.HostWorkspace] is to be made
+	leave     func() error    // undoes joining the peers
 }
 
 func (b *Backend) plan(image string) *plan {
 	p := &plan{leave: func() error { return nil }}
 	p.Config = &container.Config{
-		Image: image, Entrypoint: []string{link.Program}, Cmd: []string{link.Version}, Hostname: "sandbox", Labels: b.labels(),
+		Image: image, Entrypoint: []string{link.Program}, Cmd: []string{link.Version()}, Hostname: "sandbox", Labels: b.labels(),
 		// The helper's input ends with the connection, however this process dies, and the container is then removed.
 		OpenStdin: true, StdinOnce: true, AttachStdin: true, AttachStdout: true, AttachStderr: true,
 	}
@@ -120,6 +122,13 @@ func (s *box) boot(ctx context.Context, p *plan) error {
 		return p.blame(err)
 	}
 	begin := link.Request{Op: link.Begin, Volumes: p.volumes}
+	if p.workspace {
+		workspace := sandbox.File{Path: sandbox.HostWorkspace, Mode: fs.ModeDir | 0o755}
+		if err := s.Put(ctx, func(emit sandbox.FileFunc) error { return emit(workspace, nil) }); err != nil {
+			return err
+		}
+		begin.Copies = append(begin.Copies, workspace.Path)
+	}
 	for _, file := range p.files {
 		if err := s.Put(ctx, hostFiles(file.Source, file.Target)); err != nil {
 			return badMount(file.Target, err)

@@ -36,8 +36,8 @@ func run() error {
 	if os.Getpid() != 1 {
 		return errors.New("this program is for trialbox to run, as a container's first process")
 	}
-	if len(os.Args) != 2 || os.Args[1] != link.Version {
-		return errors.New("the helper is of another version of trialbox; install the two together")
+	if len(os.Args) != 2 || os.Args[1] != link.Version() {
+		return errors.New("the helper is of another version of trialbox; build trialbox again, or install the two together")
 	}
 	if err := errors.Join(protect(), os.Remove(link.Program), unix.SetNonblock(0, true), unix.SetNonblock(1, true)); err != nil {
 		return err

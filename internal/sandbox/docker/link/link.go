@@ -5,7 +5,10 @@
 package link
 
 import (
+	"crypto/sha256"
+	"embed"
 	"encoding/gob"
+	"encoding/hex"
 	"io"
 	"time"
 
@@ -14,8 +17,18 @@ import (
 	"github.com/trialbox/trialbox/internal/sandbox/files"
 )
 
-// Version is the helper's one argument. It must change whenever a message does.
-const Version = "1"
+//go:embed link.go files.go
+var source embed.FS
+
+// Version is the helper's one argument. It follows this package's source, and so changes whenever a message does.
+func Version() string {
+	hash := sha256.New()
+	for _, name := range []string{"link.go", "files.go"} {
+		text, _ := source.ReadFile(name) // it is embedded
+		hash.Write(text)
+	}
+	return hex.EncodeToString(hash.Sum(nil)[:8])
+}
 
 // Program is where the helper is in an image. It removes itself from there as it starts.
 const Program = "/.trialbox-helper"
@@ -55,7 +68,7 @@ type Request struct {
 	Stream  uint32          // of the listener to accept from, or the connection to reset
 	Changed map[string]bool // as the engine sees it; true for what was removed
 	Volumes []string        // for Begin, the mounts that Walk enters
-	Copies  []string        // for Begin, the files that stand for mounts
+	Copies  []string        // for Begin, what the backend put in, which is no change
 }
 
 // A Command is a sandbox.Command without its streams.
