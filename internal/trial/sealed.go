@@ -5,10 +5,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
 	"slices"
-	"strings"
 
+	"github.com/trialbox/trialbox/internal/check"
 	"github.com/trialbox/trialbox/internal/image"
 	"github.com/trialbox/trialbox/internal/sandbox"
 	"github.com/trialbox/trialbox/internal/task"
@@ -138,7 +137,7 @@ func exportedEvidence(spec *task.Task, after task.Files) task.Files {
 		return file.Removed || within(file.Path, task.HiddenDir) || !isExported(exports, file.Path)
 	})
 	for i, file := range files {
-		if target := targetOf(file.File); file.Link != "" && !isExported(exports, target) && !inAny([]string{"/usr", "/bin", "/sbin", "/lib", "/dev/null"}, target) {
+		if target := check.TargetOf(file.File); file.Link != "" && !isExported(exports, target) && !inAny([]string{"/usr", "/bin", "/sbin", "/lib", "/dev/null"}, target) {
 			files[i].Link = brokenLink
 		}
 	}
@@ -150,30 +149,9 @@ const brokenLink = "/this link could have led to a hidden file"
 // withoutLeaks breaks, in place, any link that could lead to a hidden file.
 func withoutLeaks(files task.Files) task.Files {
 	for i, file := range files {
-		if file.Link != "" && mayLeadToHidden(file.File) {
+		if check.LeadsTo(file.File, task.HiddenDir) {
 			files[i].Link = brokenLink
 		}
 	}
 	return files
-}
-
-// mayLeadToHidden reports whether a link could pass a hidden file off as the agent's work, by itself or
-// as the first step of a longer path. A ".." after a name counts, as that name may be a link too.
-func mayLeadToHidden(link sandbox.File) bool {
-	descent := link.Link
-	for strings.HasPrefix(descent, "../") {
-		descent = descent[len("../"):]
-	}
-	if descent != ".." && slices.Contains(strings.Split(descent, "/"), "..") {
-		return true
-	}
-	target := targetOf(link)
-	return target == "/" || target != "/dev/null" && inAny([]string{task.HiddenDir, "/proc", "/dev"}, target)
-}
-
-func targetOf(link sandbox.File) string {
-	if path.IsAbs(link.Link) {
-		return path.Clean(link.Link)
-	}
-	return path.Join(path.Dir(link.Path), link.Link)
 }
