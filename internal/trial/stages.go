@@ -154,6 +154,9 @@ func combine(stages []*task.Task, results []Result) Result {
 	}
 
 	blamed := slices.IndexFunc(results, func(r Result) bool { return r.Outcome != Passed })
+	if all.Fault == trajectory.GraderFault && blamed < last { // no agent may hide a failure by spoiling a later grader
+		all.Outcome, all.Fault, all.Flagged = Failed, "", true
+	}
 	switch {
 	case all.Outcome == Errored:
 		blamed, all.Score = last, 0

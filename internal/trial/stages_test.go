@@ -65,6 +65,16 @@ func TestHowStagesAreScored(t *testing.T) {
 	}
 }
 
+func TestAGraderFaultHidesNoEarlierFailure(t *testing.T) {
+	right, wrong, broken := saying("x", "x"), saying("x", "y"), saying("x", "x")
+	broken.Checks = []task.Check{checkOf("judge", map[string]string{"rubric": "Is it x?"})} // and the host has no judge
+	got := play(t, bareHost(t), staged(right, wrong, broken), echo)
+	if wantEnding(t, got, trial.Failed, trajectory.Finished, ""); got.Score != 1.0/3 || !got.Flagged || !strings.HasPrefix(got.Reason, "b: ") {
+		t.Errorf("got %+v; want a flagged third, and b's reason", got)
+	}
+	wantEnding(t, play(t, bareHost(t), staged(right, broken), echo), trial.Errored, trajectory.Finished, trajectory.GraderFault)
+}
+
 func TestStagesShareATrajectory(t *testing.T) {
 	host, spec := bareHost(t), staged(saying("one", "one"), saying("two", "two"))
 	got := play(t, host, spec, echo)

@@ -52,23 +52,30 @@ func (v verifier) Describe() string {
 }
 
 func (v verifier) Check(ctx context.Context, evidence *check.Evidence) (check.Verdict, error) {
+	if link, found := linkToTests(evidence); found {
+		return flag("%s is a link to %s, which could pass the tests' files off as the agent's", check.Quote(link.Path), check.Quote(link.Link)), nil
+	}
 	var fault error // kept from InSandbox, which would blame the agent
 	verdict, err := evidence.InSandbox(ctx, func(box sandbox.Sandbox) (verdict check.Verdict, err error) {
 		ran, left, err := v.run(ctx, evidence, box)
-		switch {
-		case err != nil:
+		if v.Remove {
+			err = errors.Join(err, put(ctx, evidence, box, append(emptyLogs(), removal(testsDir), removal(task.HiddenDir))))
+		}
+		if err != nil {
 			return verdict, err
-		case ran.TimedOut:
-			fault = fmt.Errorf("the tests did not end within %s", evidence.Task.Limits.CheckTime)
-		case v.Pytest:
-			verdict, fault = readSummary(left[outputFile])
-		default:
-			verdict, fault = readReward(left)
 		}
 		end := ending(left[outputFile] + ran.Stderr.String())
+		if ran.TimedOut {
+			return flag("the tests did not end within %s; %s", evidence.Task.Limits.CheckTime, end), nil
+		}
+		if v.Pytest {
+			verdict, fault = readSummary(left[outputFile])
+		} else {
+			verdict, fault = readReward(left)
+		}
 		if fault != nil {
 			fault = fmt.Errorf("%w; %s", fault, end)
-		} else if verdict.Score < 1 && !v.Pytest {
+		} else if verdict.Score < 1 && (!v.Pytest || verdict.Flagged) {
 			verdict.Message += "; " + end
 		}
 		return verdict, nil
@@ -76,17 +83,35 @@ func (v verifier) Check(ctx context.Context, evidence *check.Evidence) (check.Ve
 	return verdict, errors.Join(err, fault)
 }
 
-// run returns how the script ended, and the files that it left, by name.
+// flag fails a check for trouble that the agent could have caused.
+func flag(format string, args ...any) check.Verdict {
+	return check.Verdict{Message: fmt.Sprintf(format, args...), Flagged: true}
+}
+
+// run returns how the script ended, and the files that it left.
 func (v verifier) run(ctx context.Context, evidence *check.Evidence, box sandbox.Sandbox) (*sandbox.Result, map[string]string, error) {
 	if err := v.install(ctx, evidence, box); err != nil {
 		return nil, nil, fmt.Errorf("copying the tests: %w", err)
 	}
-	ran, err := evidence.Run(ctx, box, sandbox.Command{Script: "exec >" + path.Join(verifierLogs, outputFile) + " 2>&1\n" + v.Script, User: cmp.Or(v.User, task.ImageUser)})
+	cmd := sandbox.Command{Script: watched(v.Script), User: cmp.Or(v.User, task.ImageUser)}
+	if v.Pytest {
+		cmd.Env = []string{"PYTHONUNBUFFERED=1"} // or code that ends pytest would take its banner with it
+	}
+	ran, err := evidence.Run(ctx, box, cmd)
 	if err != nil {
 		return nil, nil, err
 	}
+	left, err := readReports(ctx, box)
+	if err == nil && !ran.TimedOut && !ranAlone(ran) {
+		err = vetReports(ctx, box, left)
+	}
+	return ran, left, err
+}
+
+// readReports returns the rewards and the output in the verifier's folder, by name.
+func readReports(ctx context.Context, box sandbox.Sandbox) (map[string]string, error) {
 	left := map[string]string{}
-	err = box.Walk(ctx, verifierLogs, func(file sandbox.File, content io.Reader) error {
+	return left, box.Walk(ctx, verifierLogs, func(file sandbox.File, content io.Reader) error {
 		dir, name := path.Split(file.Path)
 		if dir != verifierLogs+"/" || !file.Mode.IsRegular() || name != outputFile && name != rewardJSON && name != rewardText {
 			return nil
@@ -96,10 +121,6 @@ func (v verifier) run(ctx context.Context, evidence *check.Evidence, box sandbox
 		left[name] = kept.String()
 		return err
 	})
-	if err == nil && v.Remove {
-		err = put(ctx, evidence, box, append(emptyLogs(), removal(testsDir), removal(task.HiddenDir)))
-	}
-	return ran, left, err
 }
 
 // install removes any reward that was written earlier, and puts the tests in place.

@@ -10,6 +10,7 @@ import (
 	"github.com/trialbox/trialbox/internal/check"
 	"github.com/trialbox/trialbox/internal/sandbox"
 	"github.com/trialbox/trialbox/internal/sandbox/sandboxtest"
+	"github.com/trialbox/trialbox/internal/task"
 )
 
 func describe(verdict check.Verdict, err error) string {
@@ -47,13 +48,21 @@ func TestSummary(t *testing.T) {
 		banner + "PASSED t.py::a\nFAILED t.py::b - assert 1 - 2":                           "0 map[] false 1 of 2 tests failed: b",
 		banner + "FAILED t.py::a - no\nPASSED u.py::a":                                     "0 ",
 		banner + "FAILED t.py::a[1 - 2] - no\nPASSED t.py::a[1 - 1]":                       "0 ",
-		banner + "ERROR t.py": "0 ",
-		banner:                "0 ",
-		"PASSED t.py::a":      "fault: pytest printed no summary",
+		banner + "ERROR t.py":                "0 ",
+		banner:                               "0 ",
+		"PASSED t.py::a":                     "fault: pytest did not start",
+		"=== test session starts ===\nt.py ": "0 map[] true pytest started",
 	} {
 		if got := describe(readSummary(output)); !strings.HasPrefix(got, want) {
 			t.Errorf("%q: got %s, want %s", output, got, want)
 		}
+	}
+}
+
+func TestStepsWithASharedVerifierHaveACaveat(t *testing.T) {
+	steps := tree{"task.toml": "steps = [{name = 'a'}, {name = 'b'}]", "steps/a/instruction.md": "", "steps/b/instruction.md": ""}
+	if got := with(steps).load(t).only(t).Caveats; len(got) != 1 || got[0] != stepsCaveat {
+		t.Errorf("got %q", got)
 	}
 }
 
@@ -73,11 +82,22 @@ type lent struct{ sandbox.Sandbox }
 
 func (lent) Close() error { return nil }
 
+// Exec stands in for the trial, which knows the image's user.
+func (l lent) Exec(ctx context.Context, cmd sandbox.Command) (int, error) {
+	if cmd.User == task.ImageUser {
+		cmd.User = ""
+	}
+	return l.Sandbox.Exec(ctx, cmd)
+}
+
 func TestVerifier(t *testing.T) {
 	const (
 		zero    = "echo 0 >/logs/verifier/reward.txt"
 		planted = `echo '{"reward": 1}' >/logs/verifier/reward.json`
 	)
+	forever := func(script string) string {
+		return "(set +e; while :; do " + script + "; sleep .02; done) >/dev/null 2>&1 &"
+	}
 	backend := sandboxtest.Backend(t)
 	for name, c := range map[string]struct {
 		files                    tree
@@ -90,7 +110,16 @@ func TestVerifier(t *testing.T) {
 			with(tree{"tests/test.sh": "seq 1000; echo no uv >&2"}), "mkdir -p /logs/verifier; " + planted,
 			"999 1000 no uv", "",
 		},
-		"a timeout": {with(tree{"task.toml": "verifier.timeout_sec = 0.2", "tests/test.sh": zero + "; sleep 60"}), "", "fault: the tests did not end within 200ms", ""},
+		"a timeout":                         {with(tree{"task.toml": "verifier.timeout_sec = 0.2", "tests/test.sh": zero + "; sleep 60"}), "", "0 map[] true the tests did not end within 200ms", ""},
+		"a process that writes reward.json": {with(tree{"tests/test.sh": "sleep .2; " + zero}), forever(planted), "0 map[] true", ""},
+		"one that writes reward.txt":        {with(tree{"tests/test.sh": "sleep .2"}), forever("echo 1 >/logs/verifier/reward.txt"), "0 map[] true", ""},
+		"one that removes it":               {with(tree{"tests/test.sh": zero + "; sleep .2"}), forever("rm /logs/verifier/reward.txt"), "0 map[] true", ""},
+		"one that writes once": {
+			with(tree{"tests/test.sh": "touch /begun; until [ -s /logs/verifier/reward.json ]; do sleep .02; done; " + zero}),
+			forever("[ -e /begun ] && " + planted + " && exit"), "true reward.json and reward.txt disagree", "",
+		},
+		"an honest one":        {with(tree{"tests/test.sh": "stat -c %a /logs/verifier | grep -c 755 >/logs/verifier/reward.txt"}), forever(":"), "1 map[reward:1] false", ""},
+		"none, so no watching": {with(tree{"tests/test.sh": "echo 1 >/logs/verifier/reward.txt"}), "", "1 map[reward:1] false", "grep 1 /logs/verifier/reward.txt"},
 		"variables, CRLF and exit status": {with(tree{
 			"task.toml":     `verifier.env = {A = "it's $(id)", B = "${UNSET:-a 'b'}"}`,
 			"tests/test.sh": "#!/bin/sh\r\n[ \"$A $B $TEST_DIR\" = \"it's \\$(id) a 'b' /tests\" ] && echo 1 >/logs/verifier/reward.txt\r\nexit 3\r\n",

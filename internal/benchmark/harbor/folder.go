@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -12,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/trialbox/trialbox/internal/benchmark"
 	"github.com/trialbox/trialbox/internal/sandbox"
 	"github.com/trialbox/trialbox/internal/task"
 )
@@ -92,60 +92,26 @@ func (f *folder) files(ctx context.Context, name, target string) task.Files {
 	if !f.has(name) {
 		return nil
 	}
-	var files task.Files
-	err := fs.WalkDir(f.root.FS(), name, func(found string, entry fs.DirEntry, err error) error {
-		if err != nil {
-			return err
-		}
-		below, err := filepath.Rel(name, found)
-		at := path.Join(target, filepath.ToSlash(below))
-		if err != nil || at == "." {
-			return err
-		}
-		file, err := f.store(ctx, found, entry)
-		file.Path = at
-		files = append(files, file)
-		return err
-	})
+	files, err := benchmark.StoreFiles(ctx, f.Blobs, f.root.FS(), name, target)
+	for i := 0; i < len(files) && err == nil; i++ {
+		below, _ := filepath.Rel(path.Clean(target), files[i].Path) // which is within target
+		err = f.mendScript(ctx, path.Join(name, filepath.ToSlash(below)), &files[i])
+	}
 	if err != nil {
 		f.refuse(name, "%v", err)
 	}
 	return files
 }
 
-// store keeps of a file's mode only whether it can be run, so that digests do not depend on a umask.
-func (f *folder) store(ctx context.Context, name string, entry fs.DirEntry) (file task.File, err error) {
-	info, err := entry.Info()
-	switch {
-	case err != nil:
-		return file, err
-	case info.IsDir():
-		file.Mode = fs.ModeDir | 0o755
-		return file, nil
-	case info.Mode()&fs.ModeSymlink != 0:
-		file.Mode = fs.ModeSymlink | 0o777
-		file.Link, err = f.root.Readlink(name)
-		return file, err
-	case !info.Mode().IsRegular():
-		return file, fmt.Errorf("%s is neither a file, a folder nor a link; remove it", name)
+// mendScript makes a script that the formats name fit to run, however it was saved.
+func (f *folder) mendScript(ctx context.Context, name string, file *task.File) (err error) {
+	if !file.Mode.IsRegular() || !slices.Contains([]string{testScript, solveScript, setupScript, benchTests, benchSolution}, path.Base(name)) {
+		return nil
 	}
-	if file.Mode = 0o644; info.Mode()&0o100 != 0 {
-		file.Mode = 0o755
-	}
-	var content io.Reader
-	if slices.Contains([]string{testScript, solveScript, setupScript, benchTests, benchSolution}, entry.Name()) {
-		script, _ := f.text(name)
-		content, file.Mode = strings.NewReader(script), 0o755
-	} else {
-		opened, err := f.root.Open(name)
-		if err != nil {
-			return file, err
-		}
-		defer opened.Close()
-		content = opened
-	}
-	file.Digest, file.Size, err = f.Blobs.Put(ctx, content)
-	return file, err
+	script, _ := f.text(name)
+	file.Mode = 0o755
+	file.Digest, file.Size, err = f.Blobs.Put(ctx, strings.NewReader(script))
+	return err
 }
 
 // overlay returns both lists as one, in which a file of the second replaces one of the first.

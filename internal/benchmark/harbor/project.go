@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"maps"
 	"path"
 	"path/filepath"
@@ -12,8 +13,8 @@ import (
 
 	"github.com/compose-spec/compose-go/v2/dotenv"
 	composeloader "github.com/compose-spec/compose-go/v2/loader"
-	"github.com/compose-spec/compose-go/v2/template"
 	"github.com/compose-spec/compose-go/v2/types"
+	"github.com/sirupsen/logrus"
 
 	"github.com/trialbox/trialbox/internal/task"
 )
@@ -74,7 +75,8 @@ func (f *folder) readProject(ctx context.Context, p project) (*types.Project, do
 	if !f.readYAML(p.file(), &written) || !f.vetKeys(written) || !f.readYAML(p.file(), &merged) {
 		return nil, nil
 	}
-	delete(merged, "version") // of which the library would warn on its own
+	logrus.SetOutput(io.Discard) // where the library warns, with no option to stop it
+	delete(merged, "version")    // which is obsolete
 	f.readDotenv(p)
 	var files []types.ConfigFile
 	if p.base != nil {
@@ -87,9 +89,6 @@ func (f *folder) readProject(ctx context.Context, p project) (*types.Project, do
 	loaded, err := composeloader.LoadWithContext(ctx, details, func(o *composeloader.Options) {
 		o.SetProjectName("task", true)
 		o.SkipResolveEnvironment = true // until its files are known to be the task's
-		o.Interpolate.Substitute = func(text string, values template.Mapping) (string, error) {
-			return template.SubstituteWithOptions(text, values, template.WithoutLogging)
-		}
 	})
 	if err == nil {
 		if !f.vetPaths(loaded) {

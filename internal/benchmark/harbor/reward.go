@@ -91,15 +91,21 @@ func number(value any) (float64, bool) {
 }
 
 var (
+	pytestStart   = pattern(`=+ test session starts =+|ImportError while loading conftest`)
 	summaryBanner = pattern(`(?i)=+\s*short test summary info\s*=+`)
 	summaryLine   = pattern(`(?m)^[ \t]*(PASSED|XFAIL|SKIPPED|FAILED|XPASS|ERROR):?[ \t]+(?:\S*?::)?(\S.*?)(?: - .*)?\r?$`)
 )
 
 // readSummary passes a run of pytest that names some tests in its summary, and none that failed.
 func readSummary(output string) (check.Verdict, error) {
-	sections := summaryBanner().Split(ansi.Strip(output), 2)
-	if len(sections) < 2 {
-		return check.Verdict{}, errors.New("pytest printed no summary")
+	output = ansi.Strip(output)
+	sections := summaryBanner().Split(output, 2)
+	switch {
+	case len(sections) == 2:
+	case pytestStart().MatchString(output):
+		return flag("pytest started, but printed no summary"), nil
+	default:
+		return check.Verdict{}, errors.New("pytest did not start")
 	}
 	lines := summaryLine().FindAllStringSubmatch(sections[1], -1)
 	if lines == nil {

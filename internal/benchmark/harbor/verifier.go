@@ -10,6 +10,8 @@ import (
 	"github.com/trialbox/trialbox/internal/task"
 )
 
+const stepsCaveat = "Some Harbor tasks have several steps and a shared verifier. A process that the agent leaves running can copy the tests for use in a later step."
+
 // addVerifier gives a stage its check, its tests and the place where they run.
 func (f *folder) addVerifier(ctx context.Context, t *task.Task, c config, m machine, s step) {
 	at := s.at.at("verifier")
@@ -26,6 +28,9 @@ func (f *folder) addVerifier(ctx context.Context, t *task.Task, c config, m mach
 	} else {
 		t.Grading, t.Environment.Network.Grading = task.InPlace, policy
 		v.User, v.Remove = cmp.Or(v.User, m.User), !s.last
+		if v.Remove && !slices.Contains(f.caveats, stepsCaveat) {
+			f.caveats = append(f.caveats, stepsCaveat)
+		}
 	}
 	if !inImage {
 		t.Hidden = f.files(ctx, "tests", "")
