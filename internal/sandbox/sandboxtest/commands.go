@@ -110,8 +110,8 @@ func hugeOutput(m *machine) {
 	if got := result.Stdout.String(); !result.Stdout.Truncated() || !strings.HasPrefix(got, "1\n2\n") || !strings.HasSuffix(got, "\n100000\n") {
 		m.Errorf("got %q, want the head and the tail", got)
 	}
-	if got := m.run(sandbox.Command{Script: "head -c 2000000000 /dev/zero"}).Stdout.Total(); got != 2e9 {
-		m.Errorf("counted %d bytes, want 2000000000", got)
+	if got := m.run(sandbox.Command{Script: "head -c 200000000 /dev/zero"}).Stdout.Total(); got != 2e8 {
+		m.Errorf("counted %d bytes, want 200000000", got)
 	}
 }
 

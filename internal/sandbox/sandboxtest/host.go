@@ -59,6 +59,8 @@ func mounts(m *machine) {
 		os.Chmod(home, 0o700),
 		os.MkdirAll(filepath.Join(app, "plugins"), 0o755),
 		os.WriteFile(filepath.Join(app, "run"), []byte("#!/bin/sh\necho ran\n"), 0o755),
+		os.WriteFile(filepath.Join(app, "raise"), nil, 0o755),
+		os.Chmod(filepath.Join(app, "raise"), os.ModeSetuid|0o755),
 		os.WriteFile(filepath.Join(home, "secret"), nil, 0o644),
 		os.Symlink(filepath.Join(home, "secret"), filepath.Join(app, "out")),
 		os.Symlink(app, filepath.Join(home, "link")),
@@ -71,7 +73,8 @@ func mounts(m *machine) {
 	)
 	m.want("/root/new/app/run; /root/new/app/plugins/run; mounted; stat -c %a /root", "ran\nran\nran\n700")
 	m.want("cd /workspace/app; test ! -e out && test ! -e ../secret && ! touch new && ! chmod 777 run && ! rm run", "")
-	m.want(`findmnt -no VFS-OPTIONS /workspace/app | tr , '\n' | grep -xE 'ro|nosuid|nodev'`, "ro\nnosuid\nnodev")
+	m.want(`findmnt -no VFS-OPTIONS /workspace/app | tr , '\n' | grep -x ro`, "ro")
+	m.want("test ! -u /workspace/app/raise || findmnt -no VFS-OPTIONS /workspace/app | grep -q nosuid,nodev", "")
 	if got := m.changes(); len(got) > 0 {
 		m.Errorf("mounting changed %v", got)
 	}

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/trialbox/trialbox/internal/sandbox/account"
 	"github.com/trialbox/trialbox/internal/sandbox/docker/link"
 )
 
@@ -60,14 +61,14 @@ func prepare(command link.Command) (program string, argv []string, attr *syscall
 			return "", nil, nil, errors.New("the command holds a NUL byte")
 		}
 	}
-	user, err := lookUpUser(command.User)
+	user, err := account.Opener(openTable).Find(command.User)
 	if err != nil {
 		return "", nil, nil, err
 	}
 	attr = &syscall.ProcAttr{
 		Dir: path.Join("/", command.Dir),
-		Env: environment(user, command.Env),
-		Sys: &syscall.SysProcAttr{Setsid: true, Credential: user.credential},
+		Env: user.Environment(command.Env),
+		Sys: &syscall.SysProcAttr{Setsid: true, Credential: user.IDs},
 	}
 	if info, err := os.Stat(attr.Dir); err != nil || !info.IsDir() {
 		return "", nil, nil, fmt.Errorf("cannot work in %s: no such directory", attr.Dir)
@@ -91,19 +92,8 @@ func memoryFile(content string) (*os.File, error) {
 	return file, nil
 }
 
-// environment returns extra over the defaults, with each name once.
-func environment(user account, extra []string) (env []string) {
-	seen := map[string]bool{}
-	for _, variable := range slices.Backward(append([]string{
-		"PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin",
-		"HOME=" + user.home, "USER=" + user.name, "SHELL=" + bash, "LANG=C.UTF-8", "TERM=dumb",
-	}, extra...)) {
-		if name, _, _ := strings.Cut(variable, "="); !seen[name] {
-			seen[name], env = true, append(env, variable)
-		}
-	}
-	slices.Reverse(env)
-	return env
+func openTable(name string) (*os.File, error) {
+	return os.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK|syscall.O_NOCTTY, 0)
 }
 
 // lookUpProgram searches the command's own PATH.

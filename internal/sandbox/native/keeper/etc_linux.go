@@ -4,7 +4,7 @@ import (
 	"os"
 	"regexp"
 
-	"github.com/trialbox/trialbox/internal/sandbox/native/wire"
+	"github.com/trialbox/trialbox/internal/sandbox/account"
 )
 
 // The files of these names in every sandbox's /etc, whatever its image.
@@ -91,7 +91,7 @@ nogroup:x:65534:
 `
 
 const loginDefs = `MAIL_DIR /var/mail
-ENV_SUPATH PATH=` + wire.Path + `
+ENV_SUPATH PATH=` + account.Path + `
 ENV_PATH PATH=/usr/local/bin:/usr/bin:/bin
 UMASK 022
 UID_MIN 1000

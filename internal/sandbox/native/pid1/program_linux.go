@@ -101,18 +101,3 @@ func findProgram(dir int, name string, env []string) (string, error) {
 	}
 	return "", fmt.Errorf("%w on %s", unix.ENOENT, search)
 }
-
-// environment returns the defaults and then extra. Of two with one name, it keeps the later.
-func environment(user account, extra []string) (env []string) {
-	defaults := []string{"PATH=" + wire.Path, "HOME=" + user.home, "USER=" + user.name, "SHELL=" + bash, "LANG=C.UTF-8", "TERM=dumb"}
-	places := map[string]int{}
-	for _, variable := range append(defaults, extra...) {
-		name, _, hasValue := strings.Cut(variable, "=")
-		if i, seen := places[name]; seen && hasValue {
-			env[i] = variable
-		} else if hasValue {
-			places[name], env = len(env), append(env, variable)
-		}
-	}
-	return env
-}

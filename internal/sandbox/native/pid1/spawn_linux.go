@@ -77,10 +77,10 @@ func (s spawner) spawn(command wire.Request, streams []int) (pid int, err error)
 		streams = []int{streams[0], streams[1], null}
 	}
 	attributes := &syscall.ProcAttr{
-		Env:   environment(user, command.Env),
+		Env:   user.Environment(command.Env),
 		Files: []uintptr{uintptr(streams[2]), uintptr(streams[0]), uintptr(streams[1])},
 		Sys: &syscall.SysProcAttr{
-			Credential:  user.ids,
+			Credential:  user.IDs,
 			Setsid:      true,
 			Cloneflags:  unix.CLONE_NEWCGROUP, // the command's mark
 			UseCgroupFD: s.cgroups.Unified,

@@ -144,6 +144,3 @@ type Chunk struct {
 
 // ChunkSize is the most content in a chunk.
 const ChunkSize = 64 << 10
-
-// Path is where commands look for programs.
-const Path = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
