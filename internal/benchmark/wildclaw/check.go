@@ -22,6 +22,7 @@ import (
 const (
 	kindName = "wildclaw"
 	overall  = "overall_score"
+	leaks    = "removed links to hidden files" // which the harness adds to the scores
 
 	harnessFile    = task.HiddenDir + "/harness.py"
 	codeFile       = task.HiddenDir + "/task_grader.py"
@@ -112,7 +113,7 @@ func readScores(printed string) (check.Verdict, error) {
 			}
 		case string:
 			said = append(said, name+": "+plain.Line(value, 200))
-			verdict.Flagged = verdict.Flagged || value != "" && strings.HasSuffix(name, "judge_error")
+			verdict.Flagged = verdict.Flagged || name == leaks || value != "" && strings.HasSuffix(name, "judge_error")
 		}
 	}
 	if len(verdict.Parts) == 0 {
