@@ -3,7 +3,6 @@ package swebench
 import (
 	"cmp"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -34,17 +33,7 @@ func (in instance) ownTests(run testRun) (testRun, error) {
 	if !slices.Contains([]string{pytestFormat, goFormat, junitFormat}, run.Format) {
 		return run, fmt.Errorf("there is no test format %q; use %s, %s or %s", in.TestFormat, pytestFormat, goFormat, junitFormat)
 	}
-	fixed, _, err := patchedFiles(in.Patch)
-	if err != nil {
-		return run, fmt.Errorf("its patch is not a patch: %w", err)
-	}
-	// Through these, a patch could have every test pass. They are the agent's to change only if the fix changes one.
-	for _, name := range []string{"conftest.py", "pytest.ini", ".pytest.ini", "pytest.py", "sitecustomize.py", "usercustomize.py"} {
-		if !slices.ContainsFunc(fixed, func(file string) bool { return path.Base(file) == name }) {
-			run.Guarded = append(run.Guarded, name, "*/"+name)
-		}
-	}
-	return run, nil
+	return run.guarding(in.Patch)
 }
 
 func guessFormat(command string) string {

@@ -28,6 +28,7 @@ type testRun struct {
 	TestPatch  string   `json:"test_patch,omitempty"`
 	TestFiles  []string `json:"test_files,omitempty"`
 	Guarded    []string `json:"guarded,omitempty"` // patterns of further files whose changes are left out
+	Fix        string   `json:"fix,omitempty"`     // the reference patch, which may do what is guarded against
 	Install    string   `json:"install,omitempty"`
 	Command    string   `json:"command"`
 	Format     string   `json:"format"`
@@ -73,6 +74,13 @@ func (b bench) test(ctx context.Context, r testRun, change io.Reader) (*sandbox.
 	for _, file := range r.TestFiles {
 		leftOut = append(leftOut, "--exclude="+wildcard.ReplaceAllString(file, `\$0`))
 	}
+	guard, err := r.newGuard()
+	if err != nil {
+		return nil, err
+	}
+	for _, file := range guard.settingsFiles() { // the first pattern that matches decides
+		leftOut = append(leftOut, "--include="+wildcard.ReplaceAllString(file, `\$0`))
+	}
 	for _, pattern := range r.Guarded {
 		leftOut = append(leftOut, "--exclude="+pattern)
 	}
@@ -83,12 +91,17 @@ func (b bench) test(ctx context.Context, r testRun, change io.Reader) (*sandbox.
 	}{
 		{sandbox.Command{Script: resetScript, Args: slices.Concat([]string{r.BaseCommit}, r.TestFiles)}, broken},
 		{sandbox.Command{Script: apply, Stdin: strings.NewReader(r.TestPatch)}, broken},
-		{sandbox.Command{Script: apply, Stdin: change, Args: leftOut}, rejected},
 	}
 	for _, step := range steps {
 		if err := b.must(ctx, step.Command, step.blame); err != nil {
 			return nil, err
 		}
+	}
+	err = guard.around(ctx, b, func() error {
+		return b.must(ctx, sandbox.Command{Script: apply, Stdin: change, Args: append(leftOut, "--include=*")}, rejected)
+	})
+	if err != nil {
+		return nil, err
 	}
 	if r.Install != "" { // it may fail, as upstream's may, and leave the image's installation in use
 		if _, err := b.run(ctx, sandbox.Command{Script: activateConda + "\n" + r.Install, Env: []string{"PIP_NO_INDEX=1"}}); err != nil {
