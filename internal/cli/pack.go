@@ -101,6 +101,9 @@ func (a *app) vetPack(ctx context.Context, dir, archive string, blobs blob.Store
 	if err != nil {
 		return fmt.Errorf("%s cannot be packed, as %s:\n%s", dir, remedy, strings.ReplaceAll(err.Error(), absolute(archive), filepath.Clean(dir)))
 	}
+	for i := range min(len(got), len(want)) { // a lone task's suite is named after the folder around it
+		got[i].Suite = want[i].Suite
+	}
 	if changed, gone := (run.Inputs{Tasks: got}).ChangesSince(run.Inputs{Tasks: want}); len(changed)+len(gone) > 0 {
 		return fmt.Errorf("%s cannot be packed without a change to %s, as %s", dir, someOf(slices.Concat(changed, gone)), remedy)
 	}
