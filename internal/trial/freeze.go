@@ -33,7 +33,7 @@ func (t *Trial) Freeze(ctx context.Context) error {
 		return cause
 	}
 
-	t.enter(task.Network{}, inGrading) // closed, until a check is lent the machine
+	t.enter(t.Task.Environment.Network, inFreeze) // until a check is lent the machine
 	end := *t.end
 	after, cut, err := t.takeEvidence(ctx)
 	states := check.States{Initial: t.initialState}

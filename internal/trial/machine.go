@@ -103,7 +103,7 @@ func (h *Host) variablesOf(env task.Environment) (variables []string, _ error) {
 }
 
 func (m *machine) Exec(ctx context.Context, cmd sandbox.Command) (int, error) {
-	cmd.Dir, cmd.Env = cmp.Or(cmd.Dir, m.dir), slices.Concat(m.env, cmd.Env)
+	cmd.Dir, cmd.Env = cmp.Or(cmd.Dir, m.dir), slices.Concat(m.outlet.sign(m.env), cmd.Env)
 	if cmd.User == task.ImageUser {
 		cmd.User = m.image.Config.User
 	}

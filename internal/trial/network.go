@@ -3,6 +3,7 @@ package trial
 import (
 	"context"
 	"fmt"
+	"net"
 	"slices"
 	"sync"
 
@@ -19,6 +20,7 @@ type phase int
 const (
 	inSetup phase = iota
 	inAction
+	inFreeze // with no network
 	inGrading
 )
 
@@ -27,12 +29,16 @@ const maxConnections = 500
 
 // An outlet is a machine's way out. A nil one is closed.
 type outlet struct {
-	proxy  *proxy.Proxy
-	stop   context.CancelFunc
-	record func(trajectory.Event)
+	proxy   *proxy.Proxy
+	address net.Addr
+	stop    context.CancelFunc
+	record  func(trajectory.Event)
 
 	mu     sync.Mutex
 	counts map[tally]int
+	phase  phase
+	agents *proxy.Policy // nil until the agent has begun
+	grant  *proxy.Grant  // nil while one policy holds for all
 }
 
 type tally struct {
@@ -60,24 +66,51 @@ func (h *Host) openOutlet(ctx context.Context, box sandbox.Sandbox, networks []t
 		return nil, nil, fmt.Errorf("opening the proxy in the sandbox: %w", err)
 	}
 	ctx, stop := context.WithCancel(context.WithoutCancel(ctx))
-	o := &outlet{stop: stop, record: record, counts: map[tally]int{}}
+	o := &outlet{address: listener.Addr(), stop: stop, record: record, counts: map[tally]int{}}
 	o.proxy = proxy.New(o.note)
 	go o.proxy.Serve(ctx, listener)
 	return o, append(trust, proxy.Env(listener.Addr(), local...)...), nil
 }
 
-// enter puts a phase's policy in force, and cuts the connections that it does not allow.
+// enter puts a phase's policy in force, and cuts the connections that it does not allow. Once the agent has begun,
+// the policies of setup and grading are only for the commands that they start: any other process may be the agent's.
 func (o *outlet) enter(n task.Network, in phase) {
 	if o == nil {
 		return
 	}
-	written := [...]task.Policy{inSetup: n.Setup, inAction: n.Agent, inGrading: n.Grading}[in]
-	if len(written) == 0 {
+	written := [...]task.Policy{inSetup: n.Setup, inAction: n.Agent, inFreeze: nil, inGrading: n.Grading}[in]
+	if len(written) == 0 && in != inFreeze {
 		written = n.Default
 	}
 	policy, _ := written.Parse() // one with mistakes lets nothing out
-	policy.Label = [...]string{inSetup: "setup", inAction: "agent", inGrading: "grading"}[in]
-	o.proxy.Enforce(policy)
+	policy.Label = [...]string{inSetup: "setup", inAction: "agent", inFreeze: "grading", inGrading: "grading"}[in]
+
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if in == inAction {
+		o.agents = &policy
+	}
+	if o.agents == nil || in == inAction || in == inFreeze {
+		o.grant = nil
+		o.proxy.Enforce(policy)
+	} else if o.grant == nil || in != o.phase { // the checks of one stage share a grant
+		o.grant = proxy.NewGrant(policy)
+		o.proxy.EnforceExcept(*o.agents, o.grant)
+	}
+	o.phase = in
+}
+
+// sign gives a command's variables the credential of the present phase, if it has one.
+func (o *outlet) sign(env []string) []string {
+	if o == nil {
+		return env
+	}
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.grant == nil {
+		return env
+	}
+	return o.grant.Sign(env, o.address)
 }
 
 func (o *outlet) note(c proxy.Connection) {

@@ -16,7 +16,7 @@ import (
 
 // fetching is a script that prints the status of a page through the proxy, with only bash.
 func fetching(address string) string {
-	return `exec 3<>"/dev/tcp/127.0.0.1/${http_proxy##*:}"; printf 'GET http://` + address + `/?secret HTTP/1.0\r\n\r\n' >&3; read -r _ status _ <&3; echo $status`
+	return `user=${http_proxy#http://}; exec 3<>"/dev/tcp/127.0.0.1/${http_proxy##*:}"; printf 'GET http://` + address + `/?secret HTTP/1.0\r\nProxy-Authorization: Basic %s\r\n\r\n' "$(printf %s "${user%@*}" | base64)" >&3; read -r _ status _ <&3; echo $status`
 }
 
 func TestEachPhaseHasItsOwnNetwork(t *testing.T) {
@@ -74,4 +74,42 @@ func TestConnectionsAreRecordedUpToABound(t *testing.T) {
 	if diff := cmp.Diff(append(make([]bool, 499), true), last); diff != "" {
 		t.Errorf("which are marked as the last (-want +got):\n%s", diff)
 	}
+}
+
+func TestLeftoverProcessesKeepTheAgentsNetwork(t *testing.T) {
+	serve := func() string {
+		server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+		t.Cleanup(server.Close)
+		return strings.Replace(server.Listener.Addr().String(), "127.0.0.1", "host.trialbox.internal", 1)
+	}
+	agents, graders := serve(), serve()
+	both := "$(" + fetching(agents) + ") $(" + fetching(graders) + ")"
+	spec := task.Task{
+		Grading:     task.InPlace,
+		Environment: task.Environment{Network: task.Network{Agent: task.Policy{agents}, Grading: task.Policy{graders}}},
+		Checks: []task.Check{checkOf("run", map[string]string{
+			"command": `echo >asked; got="$(<told), ` + both + `"; echo "$got"; [[ $got = "200 403, 403 200" ]]`,
+		})},
+	}
+	leftover := "mkfifo asked told; (read -r <asked; echo " + both + " >told) &>/dev/null &"
+	wantEnding(t, play(t, sandboxHost(t), spec, program(leftover)), trial.Passed, trajectory.Finished, "")
+}
+
+func TestALaterSetupsNetworkIsItsOwn(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
+	defer server.Close()
+	address := strings.Replace(server.Listener.Addr().String(), "127.0.0.1", "host.trialbox.internal", 1)
+	fetch := "$(" + fetching(address) + ")"
+	first := task.Task{
+		Instruction: "mkfifo asked told; (read -r <asked; echo " + fetch + " >told) &>/dev/null &",
+		Checks:      []task.Check{answerIs("")},
+	}
+	second := task.Task{
+		Instruction: "cat got", Checks: []task.Check{answerIs("403 200")},
+		Environment: task.Environment{
+			Network:  task.Network{Setup: task.Policy{address}},
+			Commands: []task.Command{{Shell: "echo >asked; echo $(<told) " + fetch + " >got"}},
+		},
+	}
+	wantEnding(t, play(t, sandboxHost(t), staged(first, second), obey), trial.Passed, trajectory.Finished, "")
 }

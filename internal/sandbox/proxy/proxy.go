@@ -28,6 +28,7 @@ type Proxy struct {
 
 	mu       sync.Mutex
 	policy   Policy
+	grant    *Grant // nil if there is none
 	passages map[*passage]bool
 }
 
@@ -70,13 +71,17 @@ func Env(address net.Addr, local ...string) []string {
 	}
 }
 
-// Enforce puts a policy in force, and cuts the connections that it does not allow.
-func (p *Proxy) Enforce(policy Policy) {
+// Enforce puts one policy in force for all, and cuts the connections that it does not allow.
+func (p *Proxy) Enforce(policy Policy) { p.EnforceExcept(policy, nil) }
+
+// EnforceExcept is [Proxy.Enforce], but holds requests with the grant's credential to the grant's policy.
+// The credential of an earlier grant counts as none.
+func (p *Proxy) EnforceExcept(policy Policy, grant *Grant) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.policy = policy
+	p.policy, p.grant = policy, grant
 	for passage := range p.passages {
-		if err := policy.judge(passage.route); err != nil {
+		if err := p.policyOf(passage).judge(passage.route); err != nil {
 			passage.cut(err)
 		}
 	}
@@ -86,13 +91,23 @@ func (p *Proxy) Enforce(policy Policy) {
 type passage struct {
 	route route // written under the proxy's mutex
 	cut   context.CancelCauseFunc
+
+	authorization string // its request's Proxy-Authorization
+}
+
+// policyOf needs the mutex.
+func (p *Proxy) policyOf(passage *passage) Policy {
+	if p.grant != nil && p.grant.covers(passage.authorization) {
+		return p.grant.policy
+	}
+	return p.policy
 }
 
 // admit notes where a passage now leads, if the policy allows it.
 func (p *Proxy) admit(passage *passage, r route) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if err := p.policy.judge(r); err != nil {
+	if err := p.policyOf(passage).judge(r); err != nil {
 		return err
 	}
 	passage.route = r
@@ -100,9 +115,9 @@ func (p *Proxy) admit(passage *passage, r route) error {
 }
 
 // begin returns a passage, and a context that ends when it is cut. The caller ends it.
-func (p *Proxy) begin(ctx context.Context, to target) (context.Context, *passage) {
+func (p *Proxy) begin(ctx context.Context, to target, authorization string) (context.Context, *passage) {
 	ctx, cut := context.WithCancelCause(ctx)
-	begun := &passage{route: route{target: to}, cut: cut}
+	begun := &passage{route: route{target: to}, cut: cut, authorization: authorization}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.passages[begun] = true
@@ -116,9 +131,9 @@ func (p *Proxy) end(passage *passage) {
 	delete(p.passages, passage)
 }
 
-func (p *Proxy) report(to target, err error) {
+func (p *Proxy) report(passage *passage, to target, err error) {
 	p.mu.Lock()
-	label := p.policy.Label
+	label := p.policyOf(passage).Label
 	p.mu.Unlock()
 	p.record(Connection{Host: to.host(), Port: to.port, Label: label, Refused: isRefusal(err), Err: err})
 }

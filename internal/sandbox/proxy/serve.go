@@ -45,7 +45,7 @@ func (p *Proxy) handle(ctx context.Context, w http.ResponseWriter, r *http.Reque
 		http.Error(w, "trialbox: this is a proxy; ask it for a whole http URL, or CONNECT to a host and port", http.StatusBadRequest)
 		return
 	}
-	ctx, passage := p.begin(ctx, to)
+	ctx, passage := p.begin(ctx, to, r.Header.Get("Proxy-Authorization"))
 	defer p.end(passage)
 	remote, via, err := p.connect(ctx, passage, to, scheme)
 	if opened := remote; err == nil {
@@ -55,7 +55,7 @@ func (p *Proxy) handle(ctx context.Context, w http.ResponseWriter, r *http.Reque
 		}
 	}
 	err = cmp.Or(context.Cause(ctx), err)
-	switch p.report(to, err); {
+	switch p.report(passage, to, err); {
 	case err != nil:
 		turnAway(w, r, err)
 	case tunnelled:
@@ -117,7 +117,7 @@ func (p *Proxy) tunnel(ctx context.Context, w http.ResponseWriter, passage *pass
 		if err := p.admit(passage, r); err == nil {
 			_, _ = io.Copy(remote, sent)
 		} else if ctx.Err() == nil {
-			p.report(r.target, err)
+			p.report(passage, r.target, err)
 		}
 	}()
 	<-ctx.Done()
