@@ -14,7 +14,7 @@ func TestWorkOutlivesAWaiterAndItsFailureIsKept(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var m memo
 		starts, failure := 0, errors.New("failed")
-		work := func(ctx context.Context) (Image, error) {
+		work := func(ctx context.Context) (Image, error) { //nolint:unparam // the memo's signature
 			starts++
 			select {
 			case <-time.After(time.Minute):
@@ -48,7 +48,7 @@ func TestPlainHTTPIsOnlyForLoopback(t *testing.T) {
 		}
 	}
 	unconnected := secureTransport{http.NewFileTransport(http.Dir(t.TempDir()))}
-	if _, err := unconnected.RoundTrip(httptest.NewRequest(http.MethodGet, "http://mirror.example/v2/", nil)); !errors.Is(err, errPlainHTTP) {
+	if _, err := unconnected.RoundTrip(httptest.NewRequest(http.MethodGet, "http://mirror.example/v2/", nil)); !errors.Is(err, errPlainHTTP) { //nolint:bodyclose // there is no response
 		t.Errorf("a plain request gives %v", err)
 	}
 }

@@ -43,9 +43,7 @@ func distractors(edition int) (all []Tool) {
 		if edition > 1 {
 			prefix, owner = fmt.Sprint(prefix, edition), fmt.Sprintf("%s of branch %d", owner, edition)
 		}
-		refuse := func(context.Context, []string) (Result, error) {
-			return Failure("403: this account has no access to %s", owner), nil
-		}
+		refuse := refusal(owner)
 		for thing := range strings.FieldsSeq(system.things) {
 			noun := strings.ReplaceAll(thing, "_", " ")
 			id := parameter{thing + "_id", "The id of the " + noun + "."}
@@ -65,6 +63,12 @@ func distractors(edition int) (all []Tool) {
 		}
 	}
 	return all
+}
+
+func refusal(owner string) func(context.Context, []string) (Result, error) {
+	return func(context.Context, []string) (Result, error) {
+		return Failure("403: this account has no access to %s", owner), nil
+	}
 }
 
 type system struct{ name, about, things string }
