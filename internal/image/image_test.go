@@ -123,7 +123,7 @@ func TestATagIsResolvedOnceUntilItIsPulledAgain(t *testing.T) {
 	old := m.want("debian:12", "old")
 	m.registry.Serve(t, "library/debian:12", marked(t, "new"))
 	before := m.registry.Requests.Load()
-	m.want("docker.io/library/debian:12", "old")
+	m.want(hub()+"/library/debian:12", "old")
 	if n := m.registry.Requests.Load() - before; n > 0 {
 		t.Errorf("%d requests for a known tag", n)
 	}
@@ -150,7 +150,7 @@ func TestFailuresNameTheRemedy(t *testing.T) {
 	m.wantError("sha256:"+strings.Repeat("0", 64), "trialbox images load")
 	stopped := httptest.NewServer(nil)
 	stopped.Close()
-	m.settings.Mirrors = map[string]string{"docker.io": stopped.URL}
+	m.settings.Mirrors = map[string]string{hub(): stopped.URL}
 	m.wantError("absent:1", "cannot be reached")
 }
 
@@ -181,9 +181,9 @@ func TestTheMostExactSubstituteStandsIn(t *testing.T) {
 	m := newMachine(t)
 	m.registry.Serve(t, "library/base:latest", marked(t, "base"))
 	m.registry.Serve(t, "library/snake:latest", marked(t, "snake"))
-	m.settings.Substitute = map[string]string{"*": "base", "python:*": "snake", "docker.io/library/python:2": write(t, saved(t, "file"))}
+	m.settings.Substitute = map[string]string{"*": "base", "python:*": "snake", hub() + "/library/python:2": write(t, saved(t, "file"))}
 	m.want("python:2", "file")
-	m.want("docker.io/library/python:3", "snake")
+	m.want(hub()+"/library/python:3", "snake")
 	if got := m.want("example.com/a/b", "base").StandIn; !cmp.Equal(got, []string{"The image base stood in for example.com/a/b."}) {
 		t.Errorf("stand-ins: %q", got)
 	}
@@ -274,3 +274,6 @@ func TestAContextLeavesOutWhatIsIgnored(t *testing.T) {
 		t.Error(diff)
 	}
 }
+
+// hub returns the default registry as people write it.
+func hub() string { return strings.TrimPrefix(name.DefaultRegistry, "index.") }

@@ -20,7 +20,7 @@ import (
 // Settings say where images come from.
 type Settings struct {
 	Mirror     string            `json:"mirror,omitempty" jsonschema:"A registry to ask in place of every other: HOST, or HOST/PREFIX."`
-	Mirrors    map[string]string `json:"mirrors,omitempty" jsonschema:"The same, by the registry that it replaces, such as docker.io. These come before mirror."`
+	Mirrors    map[string]string `json:"mirrors,omitempty" jsonschema:"The same, by the registry that it replaces. These come before mirror."`
 	Substitute map[string]string `json:"substitute,omitempty" jsonschema:"By a reference, in which * stands for any text, the image to use instead: a reference, the path of an archive, or the digest of a stored image. Reports name each stand-in."`
 	Platform   string            `json:"platform,omitempty" jsonschema:"The platform to pull, such as linux/amd64. The default is this machine's processor."`
 }
@@ -140,7 +140,7 @@ func matches(pattern string, reference name.Reference) bool {
 		return sameImage(pattern, reference)
 	}
 	glob := regexp.MustCompile("^" + strings.ReplaceAll(regexp.QuoteMeta(strings.ToValidUTF8(pattern, "")), `\*`, ".*") + "$")
-	full := strings.Replace(reference.Name(), name.DefaultRegistry+"/", "docker.io/", 1)
+	full := strings.Replace(reference.Name(), name.DefaultRegistry+"/", strings.TrimPrefix(name.DefaultRegistry, "index.")+"/", 1)
 	return slices.ContainsFunc([]string{reference.String(), full, short(reference)}, glob.MatchString)
 }
 

@@ -21,7 +21,7 @@ import (
 )
 
 // HostReference is the image that stands for [sandbox.HostImage]. It has bash, coreutils, python3 and git.
-const HostReference = "docker.io/library/python:3.13.7-bookworm"
+const HostReference = "python:3.13.7-bookworm"
 
 // patience is how long the engine or a helper may take over what should be quick.
 const patience = 2 * time.Minute
