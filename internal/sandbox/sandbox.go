@@ -33,7 +33,7 @@ const HostImage = "host"
 // HostWorkspace is an empty folder that a sandbox on [HostImage] has.
 const HostWorkspace = "/workspace"
 
-// A Spec describes a sandbox. It has no network beyond its own loopback.
+// A Spec describes a sandbox. It has no network beyond its own loopback and its peers.
 type Spec struct {
 	Image     string // [HostImage], or the digest of an image in the backend's store, whose configuration is not read
 	Resources Resources

@@ -10,7 +10,7 @@ import (
 	"github.com/trialbox/trialbox/internal/sandbox"
 )
 
-var errNotLinux = errors.New("native sandboxes need Linux: on " + runtime.GOOS + ", only tasks with `image: none` run")
+var errNotLinux = errors.New("native sandboxes need Linux, not " + runtime.GOOS)
 
 // A Backend starts no sandbox on this operating system.
 type Backend struct{}
