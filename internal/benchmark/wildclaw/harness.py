@@ -12,7 +12,7 @@ from pathlib import Path
 
 def remove_leaks(workspace: Path, secrets: list[Path]) -> list[str]:
     """Removes and returns the links, in the workspace or reached from it, that lead to a secret."""
-    secrets = [Path(os.path.realpath(secret)) for secret in [*secrets, "/proc"]]
+    secrets = [Path(os.path.realpath(secret)) for secret in [*secrets, Path("/proc")]]
     leaks, seen, folders = [], set(), [os.path.realpath(workspace)]
     while folders:
         folder = Path(folders.pop())
@@ -21,10 +21,13 @@ def remove_leaks(workspace: Path, secrets: list[Path]) -> list[str]:
         seen.add(folder)
         for entry in os.scandir(folder):
             target = Path(os.path.realpath(entry)) if entry.is_symlink() else None
-            if target and any(s == target or s in target.parents or target in s.parents for s in secrets):
+            if target and any(
+                s == target or s in target.parents or target in s.parents
+                for s in secrets
+            ):
                 leaks.append(entry.path)
             elif os.path.isdir(entry):
-                folders.append(target or entry.path)
+                folders.append(str(target or entry.path))
     for leak in leaks:
         os.unlink(leak)
     return sorted(leaks)

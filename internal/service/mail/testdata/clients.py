@@ -7,14 +7,22 @@ import os
 import smtplib
 from email.message import EmailMessage
 
-host, user, password = (os.environ["MAIL_" + name] for name in ("HOST", "USER", "PASSWORD"))
+host, user, password = (
+    os.environ["MAIL_" + name] for name in ("HOST", "USER", "PASSWORD")
+)
 data = bytes(range(256))
 
 message = EmailMessage()
-message["From"], message["To"], message["Bcc"] = user, "陈波 <bo@harbour.example>", "hidden@else.example"
+message["From"], message["To"], message["Bcc"] = (
+    user,
+    "陈波 <bo@harbour.example>",
+    "hidden@else.example",
+)
 message["Subject"] = "三月预算"
 message.set_content("请查收。\n.\n")
-message.add_attachment(data, maintype="application", subtype="octet-stream", filename="数据.bin")
+message.add_attachment(
+    data, maintype="application", subtype="octet-stream", filename="数据.bin"
+)
 
 with smtplib.SMTP(host, 25) as smtp:
     try:
@@ -39,11 +47,23 @@ with imaplib.IMAP4(host, int(os.environ["MAIL_IMAP_PORT"])) as imap:
     assert imap.fetch("1", "(RFC822)")[0] == "NO"
     sent = fetch("1")
     [attached] = sent.iter_attachments()
-    assert (sent["Subject"], attached.get_filename(), attached.get_content()) == ("三月预算", "数据.bin", data)
+    assert (sent["Subject"], attached.get_filename(), attached.get_content()) == (
+        "三月预算",
+        "数据.bin",
+        data,
+    )
     assert sent.get_body().get_content().split() == ["请查收。", "."]
     imap.store("1", "+FLAGS", r"\Deleted")
     assert imap.expunge() == ("OK", [b"1"])
-    assert imap.append("Sent", None, None, b"To: boss@harbour.example\r\nSubject: Never sent\r\n\r\nHi")[0] == "OK"
+    assert (
+        imap.append(
+            "Sent",
+            None,
+            None,
+            b"To: boss@harbour.example\r\nSubject: Never sent\r\n\r\nHi",
+        )[0]
+        == "OK"
+    )
 
     imap.select()
     imap.literal = "三月".encode()
