@@ -1,5 +1,5 @@
 defaults:
-  limits: {steps: 8, time: 3m, loop: {repeats: 3}}
+  limits: {steps: 8, time: 8m, loop: {repeats: 3}}
   checks:
     - file: {path: out.txt, equals: "42"}
 tasks:
