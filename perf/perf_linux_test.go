@@ -126,6 +126,7 @@ func timed(b *testing.B, cmd *exec.Cmd) (time.Duration, []byte) {
 func atMost(b *testing.B, value, target float64, unit string) {
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(value, unit)
+	b.Logf("%.2f %s", value, unit) // a benchmark that fails prints no metric
 	if value > target {
 		b.Errorf("%.2f %s is past the target of %g", value, unit, target)
 	}
