@@ -1,12 +1,10 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"text/tabwriter"
@@ -18,7 +16,6 @@ import (
 	"github.com/trialbox/trialbox/internal/plain"
 	"github.com/trialbox/trialbox/internal/sandbox/native"
 	"github.com/trialbox/trialbox/internal/sandbox/oci"
-	"github.com/trialbox/trialbox/internal/suite"
 )
 
 const shortDigest = len("sha256:") + 12 // how much of one a table shows
@@ -26,12 +23,9 @@ const shortDigest = len("sha256:") + 12 // how much of one a table shows
 // imageProvider returns a provider with the user's store and settings, which the caller closes.
 // It can build once the caller has set Sandboxes and Blobs.
 func (a *app) imageProvider() (*image.Provider, error) {
-	config, err := suite.LoadConfig(cmp.Or(a.configPath, defaultConfig))
+	config, err := a.config()
 	if err != nil {
 		return nil, err
-	}
-	if _, err := os.Stat(a.configPath); a.configPath != "" && err != nil {
-		return nil, fmt.Errorf("--config: %w", err)
 	}
 	dir, err := image.DefaultDir(a.getenv)
 	if err != nil { // a user with no home folder

@@ -74,14 +74,19 @@ func newLoader(blobs blob.Store) suite.Loader {
 // attachedServices are the kinds that trials need, and task files may not name.
 func attachedServices() service.Kinds { return program.AttachedKinds() }
 
-func (a *app) catalog() (*model.Catalog, error) {
-	path := a.configPath
-	if path == "" {
-		path = defaultConfig
-	} else if _, err := os.Stat(path); err != nil {
-		return nil, fmt.Errorf("--config: %w", err)
+// config reads the file that --config names, which must exist, or else the default one if there is one.
+func (a *app) config() (suite.Config, error) {
+	if a.configPath == "" {
+		return suite.LoadConfig(defaultConfig)
 	}
-	config, err := suite.LoadConfig(path)
+	if _, err := os.Stat(a.configPath); err != nil {
+		return suite.Config{}, fmt.Errorf("--config: %w", err)
+	}
+	return suite.LoadConfig(a.configPath)
+}
+
+func (a *app) catalog() (*model.Catalog, error) {
+	config, err := a.config()
 	if err != nil {
 		return nil, err
 	}

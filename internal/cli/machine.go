@@ -61,9 +61,8 @@ func lackOf(ctx context.Context, host *trial.Host, t task.Task, forAgent bool) s
 	}
 	for _, env := range t.Environments() {
 		for _, name := range slices.Sorted(maps.Keys(env.HostEnv)) {
-			v := env.HostEnv[name]
-			if v.Fallback == nil && !slices.ContainsFunc(host.Env, func(entry string) bool { return strings.HasPrefix(entry, v.From+"=") }) {
-				return fmt.Sprintf("the variable %s: export it, and pass --env %[1]s", v.From)
+			if _, ok := env.HostEnv[name].In(host.Env); !ok {
+				return fmt.Sprintf("the variable %s: export it, and pass --env %[1]s", env.HostEnv[name].From)
 			}
 		}
 	}

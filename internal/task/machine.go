@@ -1,6 +1,9 @@
 package task
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // A Build makes an image.
 type Build struct {
@@ -50,6 +53,19 @@ type Command struct {
 type HostValue struct {
 	From     string  `json:"from"`
 	Fallback *string `json:"fallback,omitempty"` // with none, a run that does not pass it is refused
+}
+
+// In returns the value among the passed variables, as NAME=value, or else the fallback if there is one.
+func (v HostValue) In(passed []string) (value string, ok bool) {
+	for _, entry := range passed {
+		if value, ok := strings.CutPrefix(entry, v.From+"="); ok {
+			return value, true
+		}
+	}
+	if v.Fallback == nil {
+		return "", false
+	}
+	return *v.Fallback, true
 }
 
 // A Sidecar is a further machine of a trial, which the others reach by its name. It has the task's network policy.

@@ -10,7 +10,6 @@ import (
 	"maps"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/trialbox/trialbox/internal/image"
 	"github.com/trialbox/trialbox/internal/sandbox"
@@ -89,15 +88,11 @@ func (h *Host) variablesOf(env task.Environment) (variables []string, _ error) {
 	}
 	variables = append(variables, h.Env...)
 	for _, name := range slices.Sorted(maps.Keys(env.HostEnv)) {
-		wanted := env.HostEnv[name]
-		switch i := slices.IndexFunc(h.Env, func(passed string) bool { return strings.HasPrefix(passed, wanted.From+"=") }); {
-		case i >= 0:
-			variables = append(variables, name+h.Env[i][len(wanted.From):])
-		case wanted.Fallback != nil:
-			variables = append(variables, name+"="+*wanted.Fallback)
-		default:
-			return nil, fmt.Errorf("the task needs the variable %s; pass it with --env %[1]s", wanted.From)
+		value, ok := env.HostEnv[name].In(h.Env)
+		if !ok {
+			return nil, fmt.Errorf("the task needs the variable %s; pass it with --env %[1]s", env.HostEnv[name].From)
 		}
+		variables = append(variables, name+"="+value)
 	}
 	return variables, nil
 }
